@@ -1,0 +1,4 @@
+#pragma once
+namespace flowtrack {
+struct FlowField {};
+}  // namespace flowtrack

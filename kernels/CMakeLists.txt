@@ -1,0 +1,9 @@
+flowtrack_module(kernels_cpu common/anchor.cpp cpu/scalar.cpp cpu/simd.cpp USES PkgConfig::Highway)
+# Highway's other targets have no kernels, and need not be compiled.
+target_compile_definitions(flowtrack_kernels_cpu PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
+
+if(FLOWTRACK_HAS_CUDA)
+  flowtrack_module(kernels_cuda
+    cuda/corners.cu cuda/pyramid.cu cuda/thread_steps.cu cuda/warp_steps.cu
+    USES CUDA::cudart_static)
+endif()

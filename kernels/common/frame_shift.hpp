@@ -1,0 +1,140 @@
+// The shift of the whole picture, by exhaustive correlation on a coarse level.
+//
+// It sees a jerk of the camera that no point's own velocity predicts.
+#pragma once
+
+#include "kernels/common/lanes.hpp"
+
+namespace flowtrack::kernels {
+
+inline constexpr int kShiftLevelSide = 160;  ///< the level used is the first that is no larger
+inline constexpr int kShiftRange = 12;       ///< pixels of that level, each way
+inline constexpr int kShiftSide = 2 * kShiftRange + 1;
+inline constexpr int kShifts = kShiftSide * kShiftSide;
+
+struct FrameShift {
+  Vec2 shift;      ///< the last one that was certain
+  Vec2 change;     ///< from the frame before, if both were certain
+  float likeness;  ///< of the two pictures at the best shift
+  bool certain;
+};
+
+/// A level's fine detail, clipped so that exposure hardly matters. Zeros pad every row and both
+/// ends, so that a shift is one offset into a flat array.
+struct Relief {
+  std::int16_t* values = nullptr;
+  int width = 0;
+  int height = 0;
+
+  [[nodiscard]] FT_INLINE int stride() const { return width + kShiftRange; }
+  [[nodiscard]] FT_INLINE int size() const { return stride() * height; }
+  [[nodiscard]] FT_INLINE int padding() const { return stride() * (kShiftRange + 1); }
+};
+
+/// One item per pixel.
+struct MakeRelief {
+  Plane level;
+  Relief relief;
+
+  [[nodiscard]] FT_INLINE int count() const { return level.width * level.height; }
+
+  FT_INLINE void operator()(int item) const {
+    constexpr int kClip = 32;
+    const int x = item % level.width;
+    const int y = item / level.width;
+    const int detail = 4 * *level.at(x, y) - *level.at(x - 2, y) - *level.at(x + 2, y) -
+                       *level.at(x, y - 2) - *level.at(x, y + 2);
+    relief.values[y * relief.stride() + x] =
+        static_cast<std::int16_t>(clamp(detail, -kClip, kClip));
+  }
+};
+
+/// One warp per shift, and two more for the pictures' own energies.
+struct CorrelateShifts {
+  static constexpr int kEnergyBefore = kShifts;
+  static constexpr int kEnergyNow = kShifts + 1;
+  Relief before;
+  Relief now;
+  int* scores;
+
+  [[nodiscard]] FT_INLINE static int count() { return kShifts + 2; }
+
+  template <class L>
+  FT_INLINE void run(int item) const {
+    const int offset =
+        (item / kShiftSide - kShiftRange) * now.stride() + item % kShiftSide - kShiftRange;
+    const std::int16_t* a = item == kEnergyNow ? now.values : before.values;
+    const std::int16_t* b = item < kShifts ? now.values + offset : a;
+    int sum = 0;
+    for (int i = L::first(), size = now.size(); i < size; i += L::kStride) sum += a[i] * b[i];
+    sum = L::total(sum);
+    L::once([&] { scores[item] = sum; });
+  }
+};
+
+/// The index of the highest score, leaving out those within `radius` of index `avoid`.
+/// Scores stand in rows of `columns`; none is taken to be below zero.
+template <class L, class Score>
+FT_INLINE Key find_peak(const Score* scores, int columns, int rows, int avoid = 0,
+                        int radius = -1) {
+  const int avoid_x = avoid % columns;
+  const int avoid_y = avoid / columns;
+  Key best = 0;
+  for (int y = 0; y < rows; ++y) {
+    const bool near_row = std::abs(y - avoid_y) <= radius;
+    for (int x = L::first(); x < columns; x += L::kStride) {
+      const int i = y * columns + x;
+      const auto score = static_cast<float>(scores[i]);
+      if (score > 0 && !(near_row && std::abs(x - avoid_x) <= radius)) {
+        best = larger(best, make_key(score, i));
+      }
+    }
+  }
+  return L::maximum(best);
+}
+
+/// One warp. A repeating pattern has several peaks, of which the highest is merely the one that
+/// falls best on the coarse pixels; so only a peak without a rival counts.
+struct PickShift {
+  const int* scores;
+  const FrameShift* previous;
+  FrameShift* result;
+  int level;
+
+  [[nodiscard]] FT_INLINE static int count() { return 1; }
+
+  template <class L>
+  FT_INLINE void run(int /*item*/) const {
+    constexpr float kMinLikeness = 0.25F;
+    constexpr float kMaxRival = 0.7F;
+    const Key peak = find_peak<L>(scores, kShiftSide, kShiftSide);
+    const auto at = static_cast<int>(key_tie_breaker(peak));
+    const Key rival = find_peak<L>(scores, kShiftSide, kShiftSide, at, 1);
+    const float energy = static_cast<float>(scores[CorrelateShifts::kEnergyBefore]) *
+                         static_cast<float>(scores[CorrelateShifts::kEnergyNow]);
+    const int x = at % kShiftSide - kShiftRange;
+    const int y = at / kShiftSide - kShiftRange;
+
+    FrameShift found{previous->shift, {}, key_score(peak) / std::sqrt(energy + 1), false};
+    found.certain = found.likeness >= kMinLikeness &&
+                    key_score(rival) < kMaxRival * key_score(peak) && std::abs(x) < kShiftRange &&
+                    std::abs(y) < kShiftRange;
+    if (found.certain) {
+      found.shift =
+          static_cast<float>(1 << level) * Vec2{static_cast<float>(x) + vertex(at, 1),
+                                                static_cast<float>(y) + vertex(at, kShiftSide)};
+      if (previous->certain) found.change = found.shift - previous->shift;
+    }
+    L::once([&] { *result = found; });
+  }
+
+ private:
+  /// Of the parabola through a peak and its two neighbours.
+  [[nodiscard]] FT_INLINE float vertex(int at, int step) const {
+    const int curvature = 2 * scores[at] - scores[at - step] - scores[at + step];
+    return static_cast<float>(scores[at + step] - scores[at - step]) /
+           static_cast<float>(larger(2 * curvature, 1));
+  }
+};
+
+}  // namespace flowtrack::kernels

@@ -1,0 +1,132 @@
+// Finding one anchored point in the new frame, and deciding whether to believe it.
+#pragma once
+
+#include "kernels/common/state.hpp"
+
+namespace flowtrack::kernels {
+
+/// Lucas-Kanade starts on this level when its guess should be near. Going no higher is what keeps
+/// a point on its own period of a repeating pattern.
+inline constexpr int kNearLevel = 1;
+
+template <class L>
+FT_INLINE Flow photometric_flow(const Pyramid& from, const Pyramid& to, Vec2 point, Vec2 guess,
+                                int top, const Settings& settings) {
+  Flow flow = lucas_kanade<typename L::template Window<true>>(
+      from, to, point, guess, smaller(top, settings.top_level), settings.flow);
+  if (flow.status != FlowStatus::found) flow.likeness = -1;
+  return flow;
+}
+
+/// Fits the birth anchor and, if that no longer fits well, the recent one.
+template <class L>
+FT_INLINE Match fit_anchors(const State& state, int slot, Vec2 start, float hopeless) {
+  const Memory& memory = state.memory[slot];
+  Match match;
+  FT_NO_UNROLL
+  for (int turn = 0; turn < 2; ++turn) {
+    const bool birth = turn == 0;
+    const bool has_fallback = birth && memory.has_recent;
+    const Anchors& anchors = state.anchors[slot];
+    match.on_birth_anchor = birth;
+    match.fit = fit_anchor<L>(state.now.level[0], birth ? anchors.birth : anchors.recent,
+                              *state.disc, birth ? memory.birth_pose() : memory.recent, start,
+                              has_fallback ? TUNE(birth_hopeless, 0.85) : hopeless);
+    const bool fits = match.fit.likeness >= TUNE(birth_back, 0.98) &&
+                      within(match.fit.position, start, TUNE(agree, 0.7));
+    if (!has_fallback || fits) break;
+  }
+  return match;
+}
+
+/// Whether a fit is good enough to claim that the point is there.
+FT_INLINE bool convincing(const Fit& fit, float min_likeness) {
+  return fit.likeness >= min_likeness && fit.core >= TUNE(min_core, 0.7) &&
+         fit.sigma <= TUNE(max_sigma, 0.2);
+}
+
+/// Checks the place to which `flow` takes `point` against its anchors, and in doubt backwards.
+template <class L>
+FT_INLINE Match confirm(const State& state, const Point& point, const Flow& flow) {
+  const Vec2 start = point.position + flow.shift;
+  if (flow.status != FlowStatus::found) {
+    return {.fit = {start, {}},
+            .loss = flow.status == FlowStatus::flat ? Verdict::faded : Verdict::covered};
+  }
+  Match match = fit_anchors<L>(state, point.slot, start, TUNE(hopeless, 0.5));
+  match.flow_likeness = flow.likeness;
+  constexpr float kFadedContrast = 0.25F;
+  if (!convincing(match.fit, TUNE(min_likeness, 0.8))) {
+    const bool faded =
+        match.fit.contrast < kFadedContrast || match.fit.sigma > TUNE(max_sigma, 0.2);
+    match.loss = faded ? Verdict::faded : Verdict::covered;
+    return match;
+  }
+  if (!within(match.fit.position, start, TUNE(jump, 0.7))) return match;
+
+  const float backward_limit = state.settings.backward_limit;
+  if (backward_limit > 0 && match.fit.likeness < TUNE(sure, 0.95) &&
+      state.now.level[0].contains(start)) {
+    const Flow back = photometric_flow<L>(state.now, state.before, start, -1 * flow.shift,
+                                          kNearLevel, state.settings);
+    if (back.status != FlowStatus::found || !within(back.shift + flow.shift, {}, backward_limit)) {
+      match.loss = Verdict::inconsistent;
+      return match;
+    }
+  }
+  match.loss = state.forbids(match.fit.position);
+  return match;
+}
+
+FT_INLINE int region_of(const Plane& plane, Vec2 position) {
+  const int x = clamp(nearest_int(position.x), 0, plane.width - 1);
+  const int y = clamp(nearest_int(position.y), 0, plane.height - 1);
+  return y * kRegionRows / plane.height * kRegionColumns + x * kRegionColumns / plane.width;
+}
+
+/// One warp per row: each live point's first try, on its own.
+struct MatchPoints {
+  State state;
+
+  [[nodiscard]] FT_INLINE int count() const { return state.settings.capacity; }
+
+  template <class L>
+  FT_INLINE void run(int row) const {
+    const Point& point = state.previous[row];
+    if (point.status != Status::live) return;
+    if (point.age == 0) {
+      const Pose pose = capture_anchor<L>(state.before.level[0], point.position, *state.disc,
+                                          state.anchors[point.slot].birth);
+      L::once([&] { state.memory[point.slot] = {.birth = pose}; });
+    }
+    const Match match = confirm<L>(state, point, best_flow<L>(point));
+    L::once([&] {
+      state.matches[row] = match;
+      if (!match.found()) return;
+      atomic_max(state.tally->region_vote[region_of(state.now.level[0], point.position)],
+                 make_key(match.fit.likeness, row));
+    });
+  }
+
+ private:
+  /// Tries guesses from the likeliest down, until one looks as alike as this point's frames do.
+  template <class L>
+  [[nodiscard]] FT_INLINE Flow best_flow(const Point& point) const {
+    const FrameShift& frame = *state.shift;
+    const Vec2 with_camera = point.age > 0 ? point.motion + frame.change : frame.shift;
+    const float enough =
+        1 - TUNE(enough_factor, 2) * state.memory[point.slot].usual_misfit - TUNE(enough, 0.03);
+    Flow best{with_camera, -2};
+    FT_NO_UNROLL
+    for (int guess = 0; guess < 3 && best.likeness < enough; ++guess) {
+      if (guess == 1 && within(with_camera, point.motion, 2)) continue;
+      const Flow flow = photometric_flow<L>(state.before, state.now, point.position,
+                                            guess == 1 ? point.motion : with_camera,
+                                            guess == 2 ? kMaxLevels : kNearLevel, state.settings);
+      if (flow.likeness > best.likeness + TUNE(better, 0.02)) best = flow;
+    }
+    return best;
+  }
+};
+
+}  // namespace flowtrack::kernels

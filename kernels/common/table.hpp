@@ -1,0 +1,130 @@
+// Keeping the table of points: merges, scene cuts, the limit, and compaction.
+#pragma once
+
+#include "kernels/common/scan.hpp"
+#include "kernels/common/state.hpp"
+
+namespace flowtrack::kernels {
+
+/// Hardly a point survived, and either they were many or the pictures are unlike as a whole.
+FT_INLINE bool is_scene_cut(const State& state) {
+  constexpr int kMany = 30;
+  constexpr float kUnlike = 0.25F;
+  const int survivors = state.tally->survivors;
+  const int all = survivors + state.tally->casualties;
+  return state.restart ||
+         (10 * survivors < all && (all >= kMany || state.shift->likeness < kUnlike));
+}
+
+/// One item per row: notes the eldest live point of each cell, which outlives a merge.
+struct ClaimCells {
+  State state;
+
+  [[nodiscard]] FT_INLINE int count() const { return state.settings.capacity; }
+
+  FT_INLINE void operator()(int row) const {
+    const Point& point = state.followed[row];
+    if (point.status != Status::live) return;
+    atomic_max(state.corners.eldest[state.corners.grid.cell_of(point.position)], count() - row);
+  }
+};
+
+/// Keeps new points away from a live one.
+FT_INLINE void occupy(const State& state, Vec2 position) {
+  if (state.settings.max_detected == 0) return;
+  const Corners& corners = state.corners;
+  corners.grid.around(position, [&](int cell) {
+    if (corners.too_near(corners.best[cell], position)) atomic_max(corners.crowded[cell], 1);
+  });
+  FT_UNROLL
+  for (const Blocks& blocks : corners.blocks) {
+    atomic_max(blocks.taken[blocks.grid.cell_of(position)], 1);
+  }
+}
+
+/// A scan over the rows: ends what must end, and moves the vacant rows to the back.
+struct CompactTable {
+  State state;
+
+  enum : std::uint8_t {
+    kPicked,
+    kDetected,  ///< live, or with a verdict to report
+    kLive,      ///< of those
+    kDormant,   ///< lost detected points, which stay while there is room
+  };
+
+  [[nodiscard]] FT_INLINE int count() const { return state.settings.capacity; }
+
+  [[nodiscard]] FT_INLINE Counts measure(int row) const {
+    const Point& point = state.followed[row];
+    const bool has_news = point.verdict != Verdict::none;
+    const bool live = point.status == Status::live;
+    const bool cut = is_cut(point);
+    Counts counts{};
+    if (!live && !has_news && (cut || point.status != Status::lost)) return counts;
+    counts[kPicked] = point.picked ? 1 : 0;
+    if (point.picked) return counts;
+    counts[kDetected] = live || has_news ? 1 : 0;
+    counts[kLive] = live && !cut && !has_merged(row) ? 1 : 0;
+    counts[kDormant] = 1 - counts[kDetected];
+    return counts;
+  }
+
+  FT_INLINE void place(int row, const Counts& own, const Counts& before,
+                       const Counts& total) const {
+    const int limit = state.settings.max_detected;
+    const int room = kRowsPerDetected * limit - total[kDetected];
+    const int wanted = clamp(limit - total[kLive], 0, room);
+    const int dormant = smaller(room - wanted, total[kDormant]);
+    const int rows = total[kPicked] + total[kDetected] + dormant;
+    const int kept_before =
+        before[kPicked] + before[kDetected] + smaller(before[kDormant], dormant);
+    const bool kept =
+        own[kDormant] == 1 ? before[kDormant] < dormant : own[kPicked] + own[kDetected] == 1;
+
+    Point point = state.followed[row];
+    if (!kept) {
+      point = {.slot = point.slot};
+    } else if (is_cut(point)) {
+      end(point, Verdict::cut);
+    } else if (point.status == Status::live && !point.picked) {
+      // A point that comes back takes the place of the youngest.
+      if (own[kLive] == 0) end(point, Verdict::merged);
+      if (own[kLive] == 1 && before[kLive] >= limit) end(point, Verdict::replaced);
+    }
+    state.current[kept ? kept_before : rows + row - kept_before] = point;
+    if (point.status == Status::live) occupy(state, point.position);
+    if (row == 0) {
+      *state.next_id = larger(*state.next_id, state.first_free_id);
+      state.tally->next_id = *state.next_id;
+      state.tally->rows = rows;
+      state.tally->wanted = wanted;
+    }
+  }
+
+ private:
+  /// What the user did to a point in this very frame stands.
+  [[nodiscard]] FT_INLINE bool is_cut(const Point& point) const {
+    return point.verdict != Verdict::corrected && point.verdict != Verdict::removed &&
+           is_scene_cut(state);
+  }
+
+  FT_INLINE static void end(Point& point, Verdict why) {
+    point.status = Status::ended;
+    // Its loss was reported before, and its return never was.
+    point.verdict = point.verdict == Verdict::recovered ? Verdict::none : why;
+  }
+
+  [[nodiscard]] FT_INLINE bool has_merged(int row) const {
+    const float distance = smaller(1.5F, 0.5F * static_cast<float>(state.corners.grid.side));
+    const Vec2 position = state.followed[row].position;
+    bool merged = false;
+    state.corners.grid.around(position, [&](int cell) {
+      const int other = count() - state.corners.eldest[cell];
+      merged |= other < row && within(state.followed[other].position, position, distance);
+    });
+    return merged;
+  }
+};
+
+}  // namespace flowtrack::kernels

@@ -1,0 +1,89 @@
+// The steps that give a thread to each item, with and without a prefix sum.
+
+#include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
+
+#include "kernels/cuda/chain.cuh"
+#include "kernels/cuda/launch.hpp"
+
+namespace flowtrack::kernels::cuda {
+namespace {
+
+constexpr int kThreads = 128;
+constexpr int kScanThreads = 512;
+
+template <class Step>
+__global__ void __launch_bounds__(kThreads) each_thread(const __grid_constant__ Step step) {
+  join_chain();
+  const int item = blockIdx.x * kThreads + threadIdx.x;
+  if (item < step.count()) step(item);
+}
+
+using BlockReduce = cub::BlockReduce<Counts, kScanThreads>;
+using BlockScan = cub::BlockScan<Counts, kScanThreads, cub::BLOCK_SCAN_WARP_SCANS>;
+
+template <class Step>
+__global__ void __launch_bounds__(kScanThreads)
+    measure_blocks(const __grid_constant__ Step step, Counts* block_totals) {
+  __shared__ BlockReduce::TempStorage storage;
+  join_chain();
+  const int item = blockIdx.x * kScanThreads + threadIdx.x;
+  const Counts own = item < step.count() ? step.measure(item) : Counts{};
+  const Counts total = BlockReduce{storage}.Reduce(own, AddCounts{});
+  if (threadIdx.x == 0) block_totals[blockIdx.x] = total;
+}
+
+/// Each block adds up the few block totals for itself, which saves a third launch. A device-wide
+/// scan would not do: `place` needs the grand total too.
+template <class Step>
+__global__ void __launch_bounds__(kScanThreads)
+    place_items(const __grid_constant__ Step step, const Counts* block_totals) {
+  __shared__ BlockScan::TempStorage storage[3];
+  join_chain();
+  const AddCounts add;
+  const int item = blockIdx.x * kScanThreads + threadIdx.x;
+  const Counts own = item < step.count() ? step.measure(item) : Counts{};
+  Counts earlier_share{};
+  Counts share{};
+  for (int block = threadIdx.x; block < gridDim.x; block += kScanThreads) {
+    share = add(share, block_totals[block]);
+    if (block < blockIdx.x) earlier_share = share;
+  }
+  Counts before;
+  Counts earlier;
+  Counts total;
+  BlockScan{storage[0]}.InclusiveScan(share, share, add, total);
+  BlockScan{storage[1]}.InclusiveScan(earlier_share, earlier_share, add, earlier);
+  BlockScan{storage[2]}.ExclusiveScan(own, before, earlier, add);
+  if (item < step.count()) step.place(item, own, before, total);
+}
+
+}  // namespace
+
+cudaError_t run(const ThreadStep& any, cudaStream_t stream) {
+  return std::visit(
+      [=]<class Step>(const Step& step) {
+        return launch<each_thread<Step>>(divide_up(step.count(), kThreads), kThreads, stream, step);
+      },
+      any);
+}
+
+cudaError_t run(const ScanStep& any, Counts* scratch, cudaStream_t stream) {
+  return std::visit(
+      [=]<class Step>(const Step& step) {
+        const int blocks = divide_up(step.count(), kScanThreads);
+        if (blocks > kScanScratch) return cudaErrorInvalidValue;
+        const cudaError_t status =
+            launch<measure_blocks<Step>>(blocks, kScanThreads, stream, step, scratch);
+        if (status != cudaSuccess) return status;
+        return launch<place_items<Step>>(blocks, kScanThreads, stream, step, scratch);
+      },
+      any);
+}
+
+cudaError_t probe() {
+  cudaFuncAttributes attributes{};
+  return cudaFuncGetAttributes(&attributes, each_thread<ClaimCells>);
+}
+
+}  // namespace flowtrack::kernels::cuda

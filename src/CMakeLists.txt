@@ -1,0 +1,76 @@
+# Each folder is a library, and uses only those above it.
+
+foreach(preset accurate classic)
+  set(file ${PROJECT_SOURCE_DIR}/config/${preset}.toml)
+  file(READ ${file} ${preset}_preset)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endforeach()
+configure_file(core/presets.hpp.in generated/core/presets.hpp @ONLY)
+
+flowtrack_module(core
+  core/config.cpp core/layout.cpp core/log.cpp core/output_file.cpp core/settings.cpp
+  core/text_file.cpp core/thread_pool.cpp
+  USES spdlog::spdlog Threads::Threads)
+target_include_directories(flowtrack_core SYSTEM PRIVATE
+  ${CMAKE_CURRENT_BINARY_DIR}/generated ${TOML_INCLUDE_DIR})
+
+flowtrack_module(device
+  device/cpu_device.cpp device/device.cpp device/picture.cpp
+  USES flowtrack_core flowtrack_kernels_cpu)
+if(FLOWTRACK_HAS_CUDA)
+  target_sources(flowtrack_device PRIVATE device/cuda_device.cpp)
+  target_link_libraries(flowtrack_device PRIVATE flowtrack_kernels_cuda)
+else()
+  target_sources(flowtrack_device PRIVATE device/no_cuda.cpp)
+endif()
+
+flowtrack_module(render
+  render/colour.cpp render/overlay.cpp render/text.cpp
+  USES flowtrack_device OpenCV::imgproc)
+
+flowtrack_module(tracking
+  tracking/frame_clock.cpp tracking/frame_ring.cpp tracking/plan.cpp tracking/point_engine.cpp
+  tracking/tracker.cpp
+  USES flowtrack_render)
+
+flowtrack_module(demo demo/artwork.cpp demo/scene.cpp USES OpenCV::imgproc)
+
+flowtrack_module(media
+  media/audio_writer.cpp media/camera.cpp media/codecs.cpp media/compat.cpp media/container.cpp
+  media/damage.cpp media/decoder_choice.cpp media/demuxer.cpp media/ffmpeg.cpp
+  media/filter_graph.cpp media/input.cpp media/levels.cpp media/location.cpp media/muxer.cpp
+  media/normaliser.cpp media/orientation.cpp media/pipe_reader.cpp media/software_source.cpp
+  media/source.cpp media/still.cpp media/still_sources.cpp media/stream_source.cpp
+  media/timeline.cpp media/video_encoder.cpp media/video_writer.cpp
+  media/nvdec/frame_store.cpp media/nvdec/nvdec_source.cpp media/nvdec/splitter.cpp
+  USES flowtrack_device flowtrack_demo PkgConfig::FFmpeg)
+if(FLOWTRACK_HAS_CUDA AND NvCodec_FOUND)
+  target_sources(flowtrack_media PRIVATE media/nvdec/decoder.cpp)
+  target_link_libraries(flowtrack_media PRIVATE PkgConfig::NvCodec ${CMAKE_DL_LIBS})
+else()
+  target_sources(flowtrack_media PRIVATE media/nvdec/no_decoder.cpp)
+endif()
+
+flowtrack_module(formats
+  formats/csv_reader.cpp formats/csv_writers.cpp formats/npz_writer.cpp formats/points_file.cpp
+  USES flowtrack_tracking ZLIB::ZLIB)
+
+flowtrack_module(pipeline
+  pipeline/pipeline.cpp pipeline/report.cpp pipeline/run.cpp pipeline/track_run.cpp
+  pipeline/track_stage.cpp pipeline/viewer.cpp
+  USES flowtrack_formats flowtrack_media nlohmann_json::nlohmann_json)
+
+if(NOT FLOWTRACK_PROGRAMS)
+  return()
+endif()
+
+flowtrack_module(cli
+  cli/devices_command.cpp cli/flags.cpp cli/presentation.cpp cli/progress.cpp cli/screen.cpp
+  cli/shared_flags.cpp cli/signals.cpp cli/track_command.cpp cli/window.cpp
+  USES flowtrack_pipeline CLI11::CLI11 PkgConfig::SDL)
+set_source_files_properties(cli/flags.cpp PROPERTIES COMPILE_DEFINITIONS
+  "FLOWTRACK_VERSION=\"${PROJECT_VERSION}\";FLOWTRACK_BUILD_NOTE=\"$<$<NOT:$<BOOL:${FLOWTRACK_HAS_CUDA}>>: (built without CUDA)>\"")
+
+add_executable(flowtrack_program cli/main.cpp)
+target_link_libraries(flowtrack_program PRIVATE flowtrack_cli)
+set_target_properties(flowtrack_program PROPERTIES OUTPUT_NAME flowtrack)

@@ -1,0 +1,148 @@
+#include "cli/flags.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/command.hpp"
+#include "cli/signals.hpp"
+#include "core/fail.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "flowtrack/frame.hpp"
+
+namespace flowtrack::cli {
+namespace {
+
+int complain(std::string message, int code) {
+  std::ranges::replace(message, '\n', ' ');
+  log().error("{}", hide_passwords(message));
+  return code;
+}
+
+}  // namespace
+
+void Flags::positional(const std::string& name, std::string& target, const std::string& help,
+                       bool required) const {
+  app_->add_option(name, target, help)->required(required)->type_name("");
+}
+
+void Flags::positionals(const std::string& name, std::vector<std::string>& target,
+                        const std::string& help, bool required) const {
+  // One by one, because CLI11 would read a name in square brackets as a list.
+  app_->add_option(name, help)
+      ->each([&target](const std::string& given) { target.push_back(given); })
+      ->required(required)
+      ->expected(1, 1 << 20)
+      ->allow_extra_args(false)
+      ->take_all();
+}
+
+void Flags::toggle(const std::string& names, const std::string& help,
+                   const std::function<void(bool)>& set) const {
+  app_->add_flag_function(
+          names, [set](std::int64_t count) { set(count > 0); }, help)
+      ->group(group_);
+}
+
+void Flags::toggle(const std::string& names, bool& target, const std::string& help) const {
+  toggle(names, help, [&target](bool on) { target = on; });
+}
+
+void Flags::text(const std::string& names, const std::string& kind, const std::string& help,
+                 const std::function<void(const std::string&)>& set) const {
+  app_->add_option_function<std::string>(names, set, help)->type_name(kind)->group(group_);
+}
+
+void Flags::path(const std::string& names, std::filesystem::path& target, const std::string& help,
+                 const std::string& kind) const {
+  text(names, kind, help, [&target, names](const std::string& given) {
+    // CLI11 takes the next word whatever it is, and nobody means a file called --quiet.
+    if (given.empty() || given.starts_with("--"))
+      fail<UsageError>("{} needs a name after it", names);
+    target = given;
+  });
+}
+
+void Flags::choice(const std::string& names, const std::vector<std::string>& choices,
+                   const std::string& help, const std::function<void(int)>& set) const {
+  text(names, fmt::format("{}", fmt::join(choices, "|")), help, [=](const std::string& given) {
+    const auto found = std::ranges::find(choices, lower_case(given));
+    if (found == choices.end())
+      fail<UsageError>("{} must be one of {}, not '{}'", names, fmt::join(choices, ", "), given);
+    set(static_cast<int>(found - choices.begin()));
+  });
+}
+
+void Flags::numbers(const std::string& name, std::vector<int>& target, int min, int max,
+                    const std::string& help) const {
+  text(name, "N,N", help, [=, &target](const std::string& given) {
+    target.clear();
+    for (const std::string& part : split(given, ','))
+      target.push_back(static_cast<int>(parse_number(name, part, min, max, true)));
+  });
+}
+
+double Flags::parse_number(std::string_view flag, std::string_view text, double min, double max,
+                           bool whole) {
+  const double value = to_number(text).value_or(NAN);
+  if (!(value >= min && value <= max) || (whole && value != std::floor(value))) {
+    fail<UsageError>("{} must be a {}number from {} to {}, not '{}'", flag, whole ? "whole " : "",
+                     min, max, text);
+  }
+  return value;
+}
+
+std::pair<int, int> parse_size(std::string_view flag, std::string_view text) {
+  constexpr int kLeastSide = 16;
+  std::vector<int> sides;
+  for (const std::string& part : split(lower_case(text), 'x')) {
+    const double side = to_number(part).value_or(0);
+    sides.push_back(side >= kLeastSide && side <= kMaxFrameSide ? static_cast<int>(side) : 0);
+  }
+  if (sides.size() != 2 || sides[0] == 0 || sides[1] == 0) {
+    fail<UsageError>("{} must be like 1280x720, with sides from {} to {}, not '{}'", flag,
+                     kLeastSide, kMaxFrameSide, text);
+  }
+  return {sides[0], sides[1]};
+}
+
+int run_program(const char* summary, std::span<const Command> commands, int argc, char** argv) {
+  CLI::App app{summary};
+  try {
+    app.set_version_flag("--version", "flowtrack " FLOWTRACK_VERSION FLOWTRACK_BUILD_NOTE);
+    std::vector<std::pair<const CLI::App*, Action>> actions;
+    for (const Command& command : commands) {
+      CLI::App* parser =
+          command.name != nullptr ? app.add_subcommand(command.name, command.summary) : &app;
+      parser->get_formatter()->column_width(34);
+      actions.emplace_back(parser, command.add(Flags{*parser}));
+      parser->add_flag_callback(
+          "-q,--quiet", [] { log().set_level(spdlog::level::warn); }, "Only warnings and errors");
+      parser->add_flag_callback(
+          "-v,--verbose", [] { log().set_level(spdlog::level::debug); },
+          "FFmpeg's warnings and other detail too");
+    }
+    log().set_level(spdlog::level::info);
+    app.require_subcommand(0, 1);
+    app.parse(argc, argv);
+    catch_signals();
+    for (const auto& [parser, action] : actions) {
+      if (parser->parsed()) return action();
+    }
+    fmt::print(stderr, "{}", app.help());
+    return kBadUsage;
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return complain(fmt::format("{}; see --help", error.what()), kBadUsage);
+  } catch (const UsageError& error) {
+    return complain(error.what(), kBadUsage);
+  } catch (const std::bad_alloc&) {
+    return complain("out of memory", kFailed);
+  } catch (const std::exception& error) {
+    return complain(error.what(), kFailed);
+  }
+}
+
+}  // namespace flowtrack::cli

@@ -1,0 +1,33 @@
+// Flags that several commands have.
+#pragma once
+
+#include "cli/flags.hpp"
+#include "pipeline/track_run.hpp"
+
+namespace flowtrack::cli {
+
+void add_compute_flags(const Flags& flags, RunOptions& options, bool one_device = true);
+void add_reading_flags(const Flags& flags, RunOptions& options);
+void add_live_flags(const Flags& flags, RunOptions& options, bool& show);
+void add_encoding_flags(const Flags& flags, RunOptions& options);
+
+/// The tracker's settings, from a preset, then a file, then flags; and the points and the mask.
+class TrackingFlags {
+ public:
+  void add(const Flags& flags, bool draws = true);
+  /// Reads the files that were named.
+  [[nodiscard]] TrackOptions resolve() const;
+
+  [[nodiscard]] const std::string& preset() const { return preset_; }
+  [[nodiscard]] bool names_settings() const { return !preset_.empty() || !config_.empty(); }
+  [[nodiscard]] bool has(std::string_view key) const { return given_.contains(key); }
+
+ private:
+  std::string preset_;
+  std::filesystem::path config_;
+  std::filesystem::path points_;
+  std::filesystem::path mask_;
+  std::map<std::string_view, Setting::Value> given_;
+};
+
+}  // namespace flowtrack::cli

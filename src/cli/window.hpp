@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/presentation.hpp"
+#include "cli/screen.hpp"
+
+namespace flowtrack::cli {
+
+/// The preview: what is shown over the picture, and what keys and clicks do. Main thread only.
+class Window {
+ public:
+  /// Quitting requests `stop`.
+  Window(const WindowWish& wish, Viewer& viewer, Stop& stop);
+
+  /// Serves waiting events and shows the newest frame. It does not block.
+  void update();
+
+ private:
+  void on_key(SDL_Keycode key);
+  void on_point_key(SDL_Keycode key);
+  void on_click(const SDL_MouseButtonEvent& click);
+  void save_snapshot();
+  void measure_rate();
+  [[nodiscard]] std::vector<std::string> captions() const;
+
+  Viewer& viewer_;
+  Stop& stop_;
+  Screen screen_;
+  std::unique_ptr<Device> host_ = make_cpu_device(1);
+  Viewer::View view_;
+  Picture captioned_;
+  std::optional<OverlayOptions> overlay_;
+  int trail_;                  ///< its length while it is on
+  std::vector<Vec2> clicked_;  ///< since the frame that is shown
+  bool shows_help_ = false;
+  std::string notice_;
+  Clock::time_point noticed_;
+  double rate_ = 0;
+  Clock::time_point rate_since_ = Clock::now();
+  std::int64_t presented_then_ = 0;
+};
+
+}  // namespace flowtrack::cli

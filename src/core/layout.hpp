@@ -1,0 +1,28 @@
+// The shape of a frame's planes.
+#pragma once
+
+#include <string_view>
+
+#include "flowtrack/frame.hpp"
+
+namespace flowtrack {
+
+struct Extent {
+  int row_bytes = 0;
+  int rows = 0;
+};
+
+/// Empty for a plane that the format lacks.
+Extent plane_extent(const Frame& frame, int plane);
+
+/// Throws an Error that names `what` if a picture of this size is empty or over the limits.
+void check_frame_size(std::int64_t width, std::int64_t height, std::string_view what);
+
+/// Throws UsageError unless the first `planes` planes can be read.
+void check_frame(const Frame& frame, int planes = 1);
+
+/// Between host pictures.
+void copy_rows(std::uint8_t* to, std::ptrdiff_t to_stride, const std::uint8_t* from,
+               std::ptrdiff_t from_stride, Extent extent);
+
+}  // namespace flowtrack

@@ -1,0 +1,140 @@
+#include "device/cpu_device.hpp"
+
+#include <cstring>
+
+#include "core/fail.hpp"
+#include "core/stopwatch.hpp"
+#include "core/thread_pool.hpp"
+
+namespace flowtrack {
+namespace {
+
+using kernels::cpu::KernelSet;
+
+struct CpuMarker final : Marker {
+  void wait() override {}
+  [[nodiscard]] double seconds_since(const Marker& earlier) const override {
+    return seconds_between(dynamic_cast<const CpuMarker&>(earlier).time, time);
+  }
+
+  Clock::time_point time;
+};
+
+class CpuStream final : public Stream {
+ public:
+  CpuStream(const KernelSet& kernels, ThreadPool& pool) : kernels_{kernels}, pool_{pool} {}
+
+  void copy_rows(std::uint8_t* to, std::ptrdiff_t to_stride, const std::uint8_t* from,
+                 std::ptrdiff_t from_stride, Extent extent) override {
+    flowtrack::copy_rows(to, to_stride, from, from_stride, extent);
+  }
+  void copy_bytes(void* to, const void* from, std::size_t size) override {
+    std::memcpy(to, from, size);
+  }
+  void clear(void* memory, std::size_t size) override { std::memset(memory, 0, size); }
+
+  void build_pyramid(const kernels::Source& source, kernels::Filter blur,
+                     const kernels::Pyramid& pyramid) override {
+    for (int level = 0; level < pyramid.levels; ++level) {
+      const kernels::Plane& to = pyramid.level[level];
+      const kernels::Plane& finer = pyramid.level[std::max(level - 1, 0)];
+      const kernels::Source from =
+          level == 0 ? source : kernels::Source{finer.origin, finer.stride};
+      const kernels::Filter filter = level == 0 ? blur : kernels::halving_filter();
+      share_rows(to.height, 1, finer.width, [&](kernels::cpu::Range rows, std::span<int> scratch) {
+        kernels_.filter(from, finer.width, finer.height, filter, level == 0 ? 1 : 2, to, rows,
+                        scratch);
+      });
+      kernels::cpu::fill_border(to);
+    }
+  }
+
+  void find_corners(const kernels::CornerSearch& search) override {
+    share_rows(search.grid.rows, search.grid.side, search.plane.width,
+               [&](kernels::cpu::Range rows, std::span<int> scratch) {
+                 kernels_.find_corners(search, rows, scratch);
+               });
+  }
+
+  void run(const kernels::ThreadStep& step) override {
+    constexpr int kGrain = 4096;
+    pool_.run(count(step), kGrain, [&](int begin, int end, int) {
+      kernels_.run_threads(step, {begin, end});
+    });
+  }
+  void run(const kernels::WarpStep& step) override {
+    constexpr int kGrain = 32;
+    pool_.run(count(step), kGrain, [&](int begin, int end, int) {
+      kernels_.run_warps(step, {begin, end});
+    });
+  }
+  void run(const kernels::ScanStep& step) override { kernels::cpu::run_scan(step); }
+
+  void record(Marker& marker) override { dynamic_cast<CpuMarker&>(marker).time = Clock::now(); }
+  void follow(const Marker& /*marker*/) override {}
+  void await_pixels(const Frame& frame) override {
+    if (frame.on_gpu) fail<UsageError>("a frame on the GPU needs the CUDA backend");
+  }
+  void finish() override {}
+
+ private:
+  static int count(const auto& any) {
+    return std::visit([](const auto& step) { return step.count(); }, any);
+  }
+
+  /// Shares out `count` bands of `height` rows, with scratch memory for each thread.
+  void share_rows(int count, int height, int width, const auto& body) {
+    constexpr int kGrainRows = 48;
+    const std::size_t words = kernels::cpu::scratch_words(width);
+    scratch_.resize(std::max(scratch_.size(), words * pool_.size()));
+    pool_.run(count, kernels::divide_up(kGrainRows, height), [&](int begin, int end, int thread) {
+      body({begin, end}, std::span{scratch_}.subspan(thread * words, words));
+    });
+  }
+
+  const KernelSet& kernels_;
+  ThreadPool& pool_;
+  std::vector<int> scratch_;
+};
+
+class CpuDevice final : public Device {
+ public:
+  CpuDevice(int threads, const KernelSet& kernels) : kernels_{kernels}, pool_{threads} {}
+
+  [[nodiscard]] Backend backend() const override { return Backend::cpu; }
+  [[nodiscard]] std::string name() const override {
+    const std::string_view set = kernels_.name;
+    return fmt::format("CPU ({}, {} thread{})", set == "AVX3" ? "AVX-512" : set, pool_.size(),
+                       pool_.size() == 1 ? "" : "s");
+  }
+  std::unique_ptr<Stream> make_stream() override {
+    return std::make_unique<CpuStream>(kernels_, pool_);
+  }
+  std::unique_ptr<Marker> make_marker(bool /*timed*/) override {
+    return std::make_unique<CpuMarker>();
+  }
+
+ private:
+  Bytes allocate_bytes(std::size_t size, bool /*host*/) override {
+    static constexpr std::align_val_t kAlignment{64};
+    Bytes bytes{static_cast<std::uint8_t*>(operator new(size, kAlignment)),
+                [](void* memory) { operator delete(memory, kAlignment); }};
+    std::memset(bytes.get(), 0, size);
+    return bytes;
+  }
+
+  const KernelSet& kernels_;
+  ThreadPool pool_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_cpu_device(int threads, const KernelSet* kernels) {
+  if (kernels == nullptr) {
+    const auto simd = kernels::cpu::simd_kernels();
+    kernels = simd.empty() ? &kernels::cpu::scalar_kernels() : simd.front();
+  }
+  return std::make_unique<CpuDevice>(threads > 0 ? threads : available_cores(), *kernels);
+}
+
+}  // namespace flowtrack

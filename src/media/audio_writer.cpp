@@ -1,0 +1,123 @@
+#include "media/audio_writer.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace flowtrack::media {
+namespace {
+
+constexpr int kSampleRate = 48000;
+
+struct AudioEncoder {
+  const char* name;
+  AVSampleFormat format;
+  int max_channels;
+};
+
+/// The first that the container takes is used.
+constexpr std::array<AudioEncoder, 3> kEncoders{{{"aac", AV_SAMPLE_FMT_FLTP, 8},
+                                                 {"libopus", AV_SAMPLE_FMT_FLT, 2},
+                                                 {"mp2", AV_SAMPLE_FMT_S16, 2}}};
+
+}  // namespace
+
+AudioWriter::AudioWriter(const AudioTrack& track, Muxer& muxer) : track_{track}, muxer_{muxer} {
+  if (!can_copy()) open_codecs();
+  stream_ = &muxer.add_stream();
+  check(encoder_ ? avcodec_parameters_from_context(stream_->codecpar, encoder_.get())
+                 : avcodec_parameters_copy(stream_->codecpar, track.codec.get()),
+        muxer.failure());
+  stream_->codecpar->codec_tag = 0;
+  stream_->time_base = {1, stream_->codecpar->sample_rate};
+  stream_->disposition = track.disposition;
+  for (const auto& [key, value] : track.tags)
+    av_dict_set(&stream_->metadata, key.c_str(), value.c_str(), 0);
+}
+
+bool AudioWriter::can_copy() const {
+  const AVCodecParameters& codec = *track_.codec;
+  if (!muxer_.takes(codec.codec_id)) return false;
+  // From a transport stream, AAC lacks the header that only MP4's muxer makes up for in every case.
+  if (!muxer_.is_mp4()) return codec.codec_id != AV_CODEC_ID_AAC || codec.extradata_size > 0;
+  // FFmpeg will put more than these in MP4, but players don't play it.
+  constexpr int kLeastMp3Rate = 16000;
+  const bool is_mov = av_match_name(muxer_.container().name, "mov") != 0;
+  constexpr std::array kPlayable{AV_CODEC_ID_AAC, AV_CODEC_ID_AC3, AV_CODEC_ID_EAC3,
+                                 AV_CODEC_ID_ALAC};
+  return std::ranges::count(kPlayable, codec.codec_id) > 0 ||
+         (codec.codec_id == AV_CODEC_ID_MP3 && codec.sample_rate >= kLeastMp3Rate) ||
+         (is_mov ? av_get_exact_bits_per_sample(codec.codec_id) >= 16
+                 : codec.codec_id == AV_CODEC_ID_OPUS);
+}
+
+void AudioWriter::open_codecs() {
+  const auto* const choice = std::ranges::find_if(kEncoders, [&](const AudioEncoder& candidate) {
+    const AVCodec* encoder = avcodec_find_encoder_by_name(candidate.name);
+    return encoder != nullptr && muxer_.takes(encoder->id);
+  });
+  if (choice == kEncoders.end()) fail("{} holds no sound", muxer_.container().name);
+  decoder_ = open_decoder(*track_.codec, track_.time_base, 1, false, nullptr, "the sound");
+
+  constexpr int kBitsPerChannel = 96000;
+  const int given = track_.codec->ch_layout.nb_channels;
+  const int channels = std::min(given <= 2 ? given : given <= 6 ? 6 : 8, choice->max_channels);
+  encoder_ = own(avcodec_alloc_context3(avcodec_find_encoder_by_name(choice->name)));
+  av_channel_layout_default(&encoder_->ch_layout, channels);
+  encoder_->sample_rate = kSampleRate;
+  encoder_->sample_fmt = choice->format;
+  encoder_->time_base = {1, kSampleRate};
+  encoder_->bit_rate = std::int64_t{kBitsPerChannel} * channels;
+  Dictionary none;
+  check(muxer_.open_encoder(*encoder_, none), "its encoder does not open");
+  // `async` fills gaps with silence, so that the sound stays in step.
+  filters_ = fmt::format(
+      "aresample={0}:async=1,aformat=sample_fmts={1}:sample_rates={0}:channel_layouts={2}c",
+      kSampleRate, av_get_sample_fmt_name(choice->format), channels);
+}
+
+void AudioWriter::write(AVPacket& packet) {
+  if (packet.dts <= last_dts_) return;  // it overlaps what has been written
+  last_dts_ = packet.dts;
+  if (encoder_) {
+    transcode(&packet);
+  } else {
+    muxer_.write(packet, track_.time_base, *stream_);
+  }
+}
+
+void AudioWriter::finish() {
+  if (!encoder_) return;
+  transcode(nullptr);
+  if (graph_) graph_->push(nullptr);
+  drain_graph();
+  encode(nullptr);
+}
+
+void AudioWriter::transcode(const AVPacket* packet) {
+  avcodec_send_packet(decoder_.get(), packet);  // a damaged packet becomes a gap
+  for (FramePtr frame;
+       frame = own(av_frame_alloc()), avcodec_receive_frame(decoder_.get(), frame.get()) >= 0;) {
+    frame->pts = frame->best_effort_timestamp;
+    if (frame->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
+      av_channel_layout_default(&frame->ch_layout, frame->ch_layout.nb_channels);
+    if (!graph_ || !graph_->accepts(*frame)) {
+      graph_.emplace(*frame, track_.time_base, filters_);
+      graph_->set_frame_size(encoder_->frame_size);
+    }
+    graph_->push(std::move(frame));
+    drain_graph();
+  }
+}
+
+void AudioWriter::drain_graph() {
+  while (const FramePtr frame = graph_ ? graph_->pull(encoder_->time_base) : nullptr)
+    encode(frame.get());
+}
+
+void AudioWriter::encode(const AVFrame* frame) {
+  check(avcodec_send_frame(encoder_.get(), frame), muxer_.failure());
+  while (const PacketPtr packet = muxer_.next_packet(*encoder_))
+    muxer_.write(*packet, encoder_->time_base, *stream_);
+}
+
+}  // namespace flowtrack::media

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "media/description.hpp"
+#include "media/filter_graph.hpp"
+#include "media/muxer.hpp"
+
+namespace flowtrack::media {
+
+/// Carries one audio track into an output: as it is if the container takes it, else re-encoded.
+class AudioWriter {
+ public:
+  /// Throws, and adds no stream, if it can do neither.
+  AudioWriter(const AudioTrack& track, Muxer& muxer);
+
+  void write(AVPacket& packet);
+  void finish();
+
+ private:
+  [[nodiscard]] bool can_copy() const;
+  void open_codecs();
+  void transcode(const AVPacket* packet);
+  void drain_graph();
+  void encode(const AVFrame* frame);
+
+  const AudioTrack& track_;
+  Muxer& muxer_;
+  AVStream* stream_ = nullptr;
+  std::int64_t last_dts_ = INT64_MIN;
+  Owned<AVCodecContext> decoder_;
+  Owned<AVCodecContext> encoder_;
+  std::string filters_;
+  std::optional<FilterGraph> graph_;
+};
+
+}  // namespace flowtrack::media

@@ -1,0 +1,44 @@
+// Finding V4L2 cameras and choosing their mode. libavdevice does the capture.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace flowtrack::media {
+
+/// As a wish, zero or empty leaves a part open.
+struct CameraMode {
+  std::string format;  ///< FFmpeg's name: mjpeg, yuyv422, ...
+  int width = 0;
+  int height = 0;
+  double rate = 0;  ///< the highest, in frames a second
+};
+
+struct Camera {
+  std::string device;
+  std::string name;  ///< or why it cannot be opened
+  std::vector<CameraMode> modes;
+  bool usable = false;
+};
+
+bool is_camera(const std::filesystem::path& file);
+
+/// Every video device that can capture, or that cannot be asked.
+std::vector<Camera> list_cameras();
+
+/// The device that "camera" or "/dev/videoN" means. Throws, with advice, if there is none.
+std::string find_camera(const std::string& argument);
+
+/// Throws, with advice, if the device cannot be opened or does not capture.
+Camera describe_camera(const std::string& device);
+
+/// The mode nearest to `wish`, whose defaults are 1280x720 at 30 frames a second. Uncompressed
+/// formats win where they reach the rate.
+CameraMode choose_mode(std::span<const CameraMode> modes, const CameraMode& wish);
+
+/// What to tell a user whose camera failed with this errno.
+std::string camera_advice(const std::string& device, int error);
+
+}  // namespace flowtrack::media

@@ -1,0 +1,16 @@
+// What this machine can decode and encode, for people to read.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace flowtrack::media {
+
+std::string describe_software_decoders();
+std::string describe_nvdec(int gpu);
+
+/// Of the encoders that --codec chooses among, those that run here.
+std::vector<std::string> working_encoders(std::optional<int> gpu);
+
+}  // namespace flowtrack::media

@@ -1,0 +1,149 @@
+#include "media/container.hpp"
+
+extern "C" {
+#include <libavdevice/avdevice.h>
+}
+
+#include <span>
+
+#include "core/layout.hpp"
+#include "core/log.hpp"
+
+namespace flowtrack::media {
+namespace {
+
+using Kind = Location::Kind;
+
+/// FFmpeg shows text files as video, and cover art as a video stream.
+bool is_moving_picture(const AVStream& stream) {
+  const AVCodecID codec = stream.codecpar->codec_id;
+  return stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+         (stream.disposition & (AV_DISPOSITION_ATTACHED_PIC | AV_DISPOSITION_TIMED_THUMBNAILS)) ==
+             0 &&
+         codec != AV_CODEC_ID_ANSI && codec != AV_CODEC_ID_BINTEXT && codec != AV_CODEC_ID_XBIN &&
+         codec != AV_CODEC_ID_IDF;
+}
+
+void check_sizes(const AVFormatContext& format, std::string_view name) {
+  for (const AVStream* stream : std::span{format.streams, format.nb_streams}) {
+    const AVCodecParameters& codec = *stream->codecpar;
+    if (is_moving_picture(*stream) && codec.width > 0 && codec.height > 0)
+      check_frame_size(codec.width, codec.height, name);
+  }
+}
+
+const AVInputFormat* configure_camera(const std::string& device, const InputOptions& options,
+                                      Dictionary& settings) {
+  static std::once_flag once;
+  std::call_once(once, avdevice_register_all);
+  CameraMode wish = options.camera;
+  wish.rate = options.fps;
+  const Camera camera = describe_camera(device);
+  const CameraMode mode = choose_mode(camera.modes, wish);
+  if (!mode.format.empty()) settings.set("input_format", mode.format);
+  if (mode.width > 0) settings.set("video_size", fmt::format("{}x{}", mode.width, mode.height));
+  if (mode.rate > 0) settings.set("framerate", mode.rate);
+  log().info("{} is {}, as {}", device, camera.name,
+             mode.format.empty() ? "it is set" : mode.format);
+  const AVInputFormat* v4l2 = av_find_input_format("v4l2");
+  if (v4l2 == nullptr) fail("cannot open {}: this FFmpeg was built without V4L2", device);
+  return v4l2;
+}
+
+}  // namespace
+
+Container::Container(const Location& location, Session& session)
+    : location_{location}, session_{session} {
+  take_logged_error();
+  open();
+  check_sizes(*format_, location.name);
+  probe();
+  check_sizes(*format_, location.name);
+
+  const auto rank = [](const AVStream* stream) {
+    return std::tuple{is_moving_picture(*stream),
+                      (stream->disposition & AV_DISPOSITION_DEFAULT) != 0,
+                      std::int64_t{stream->codecpar->width} * stream->codecpar->height};
+  };
+  const std::span streams{format_->streams, format_->nb_streams};
+  const auto best = std::ranges::max_element(streams, {}, rank);
+  if (best == streams.end() || !is_moving_picture(**best)) fail("{} holds no video", location.name);
+  video_ = *best;
+}
+
+void Container::open() {
+  const InputOptions& options = session_.options;
+  Dictionary settings;
+  // A playlist may name other files, but a file may not reach the network, nor a stream the disk.
+  settings.set("protocol_whitelist",
+               location_.kind == Kind::url
+                   ? "http,https,httpproxy,tcp,tls,udp,rtp,srtp,srt,rtmp,rtmps,crypto"
+                   : "file,crypto,data");
+  std::string address = location_.address;
+  const AVInputFormat* input_format = nullptr;
+  if (location_.kind == Kind::camera) {
+    input_format = configure_camera(address, options, settings);
+  } else if (location_.kind == Kind::url) {
+    settings.set("rtsp_flags", "prefer_tcp");
+    settings.set("overrun_nonfatal", 1);
+    settings.set("fpsprobesize", 3);
+  } else {
+    if (location_.kind == Kind::pipe) pipe_.emplace(location_, session_.stop);
+    // The prefix keeps a colon in the name from reading as a protocol.
+    address = pipe_ ? "" : "file:" + address;
+    settings.set("pattern_type", "none");
+    if (options.fps > 0) settings.set("framerate", options.fps);
+  }
+
+  AVFormatContext* format = own(avformat_alloc_context()).release();  // a failed open frees it
+  format->opaque = &session_.damage;
+  format->interrupt_callback = {
+      [](void* self) { return static_cast<Container*>(self)->should_give_up() ? 1 : 0; }, this};
+  if (pipe_) format->pb = pipe_->context();
+  if (location_.kind == Kind::camera) format->flags |= AVFMT_FLAG_NONBLOCK;
+  start_timeout();
+  if (const int code =
+          avformat_open_input(&format, address.c_str(), input_format, settings.address());
+      code < 0)
+    refuse(code);
+  format_.reset(format);
+}
+
+void Container::probe() {
+  if (location_.kind == Kind::camera)
+    return;  // the driver has said all, and probing would only delay
+  std::vector<Dictionary> owners(format_->nb_streams);
+  std::vector<AVDictionary*> limits;
+  for (Dictionary& owner : owners) {
+    owner.set("max_pixels", kMaxFramePixels + std::int64_t{64} * kMaxFrameSide);
+    limits.push_back(*owner.address());
+  }
+  start_timeout();
+  const int code =
+      avformat_find_stream_info(format_.get(), limits.empty() ? nullptr : limits.data());
+  for (std::size_t i = 0; i < owners.size(); ++i) *owners[i].address() = limits[i];
+  if (code < 0) refuse(code);
+}
+
+void Container::refuse(int code) const {
+  if (location_.kind == Kind::camera) fail("{}", camera_advice(location_.name, AVUNERROR(code)));
+  if (Clock::now() > deadline_)
+    fail("cannot open {}: no answer in {} s", location_.name, session_.options.timeout);
+  const std::string detail = take_logged_error();
+  fail("cannot open {}: {}{}", location_.name,
+       code == AVERROR_INVALIDDATA ? "it is not a readable video" : error_text(code),
+       detail.empty() || location_.kind == Kind::url ? "" : " (" + detail + ")");
+}
+
+void Container::start_timeout() {
+  if (location_.kind == Kind::camera || location_.kind == Kind::url) {
+    deadline_ = Clock::now() + as_duration(session_.options.timeout);
+  }
+}
+
+bool Container::should_give_up() const {
+  // A file never blocks, and reading its sound to the last frame's end must still work.
+  return location_.kind != Kind::file && (session_.stop.requested() || Clock::now() > deadline_);
+}
+
+}  // namespace flowtrack::media

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "media/pipe_reader.hpp"
+#include "media/source.hpp"
+
+namespace flowtrack::media {
+
+/// An opened file, pipe, camera or URL, with its video stream chosen.
+class Container {
+ public:
+  /// Throws unless it holds video within the size limits.
+  Container(const Location& location, Session& session);
+  Container(const Container&) = delete;
+  Container& operator=(const Container&) = delete;
+
+  [[nodiscard]] AVFormatContext& format() const { return *format_; }
+  [[nodiscard]] AVStream& video() const { return *video_; }
+  [[nodiscard]] const Location& location() const { return location_; }
+  [[nodiscard]] bool is_format(std::string_view name) const {
+    return std::string_view{format_->iformat->name}.starts_with(name);
+  }
+
+  /// Gives a camera or network the options' timeout, from now, to answer.
+  void start_timeout();
+  [[nodiscard]] bool should_give_up() const;
+
+ private:
+  void open();
+  void probe();
+  [[noreturn]] void refuse(int code) const;
+
+  Location location_;
+  Session& session_;
+  Clock::time_point deadline_ = Clock::time_point::max();
+  std::optional<PipeReader> pipe_;
+  Owned<AVFormatContext> format_;
+  AVStream* video_ = nullptr;
+};
+
+}  // namespace flowtrack::media

@@ -1,0 +1,91 @@
+#include "media/damage.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <utility>
+
+#include "core/log.hpp"
+#include "media/ffmpeg.hpp"
+
+namespace flowtrack::media {
+namespace {
+
+thread_local std::string logged_error;
+
+/// Other users of FFmpeg in this process have their own meaning for `opaque`.
+std::mutex listeners_mutex;
+std::set<const void*> listeners;
+
+void* opaque_of(void* context) {
+  const AVClass* kind = context != nullptr ? *static_cast<const AVClass**>(context) : nullptr;
+  if (kind == avformat_get_class()) return static_cast<AVFormatContext*>(context)->opaque;
+  if (kind == avcodec_get_class()) return static_cast<AVCodecContext*>(context)->opaque;
+  return nullptr;
+}
+
+/// Errors about metadata, and those that whole files give when they start on an open GOP.
+bool is_harmless(std::string_view message) {
+  constexpr std::array kHarmless{
+      "APP fields", "SEI",        "mmco: unref short", "number of reference frames",
+      "EXIF",       "TIFF header"};
+  return std::ranges::any_of(
+      kHarmless, [&](const char* part) { return message.find(part) != std::string_view::npos; });
+}
+
+void on_log(void* context, int level, const char* format, va_list arguments) {
+  if (level > AV_LOG_WARNING) return;
+  std::array<char, 512> text{};
+  std::vsnprintf(text.data(), text.size(), format, arguments);
+  std::string message = hide_passwords(text.data());
+  std::ranges::replace(message, '\n', ' ');
+  message.erase(message.find_last_not_of(" .") + 1);
+  log().debug("FFmpeg: {}", message);
+  if (level > AV_LOG_ERROR || message.empty() || is_harmless(message)) return;
+  logged_error = message;
+  void* opaque = opaque_of(context);
+  const std::lock_guard lock{listeners_mutex};
+  if (listeners.contains(opaque)) static_cast<Damage*>(opaque)->note(message);
+}
+
+}  // namespace
+
+void capture_ffmpeg_log() {
+  static std::once_flag once;
+  std::call_once(once, av_log_set_callback, on_log);
+}
+
+std::string take_logged_error() { return std::exchange(logged_error, {}); }
+
+Damage::Damage() {
+  capture_ffmpeg_log();
+  const std::lock_guard lock{listeners_mutex};
+  listeners.insert(this);
+}
+
+Damage::~Damage() {
+  const std::lock_guard lock{listeners_mutex};
+  listeners.erase(this);
+}
+
+void Damage::note(std::string_view sign) {
+  const std::lock_guard lock{mutex_};
+  if (count_++ == 0) first_sign_ = sign;
+}
+
+void Damage::forgive(int count) {
+  const std::lock_guard lock{mutex_};
+  count_ = std::min(count_, count);
+}
+
+int Damage::count() const {
+  const std::lock_guard lock{mutex_};
+  return count_;
+}
+
+std::string Damage::first_sign() const {
+  const std::lock_guard lock{mutex_};
+  return count_ > 0 ? first_sign_ : "";
+}
+
+}  // namespace flowtrack::media

@@ -1,0 +1,201 @@
+#include "media/demuxer.hpp"
+
+#include "core/log.hpp"
+#include "media/compat.hpp"
+
+namespace flowtrack::media {
+namespace {
+
+using Kind = Location::Kind;
+constexpr std::int64_t kSecond = AV_TIME_BASE;
+
+AudioTrack describe_audio(const AVStream& stream) {
+  AudioTrack track{own(avcodec_parameters_alloc()), stream.time_base, stream.disposition, {}};
+  check(avcodec_parameters_copy(track.codec.get(), stream.codecpar), "cannot copy an audio track");
+  for (const char* key : {"language", "title"}) {
+    if (const auto* tag = av_dict_get(stream.metadata, key, nullptr, 0))
+      track.tags[key] = tag->value;
+  }
+  return track;
+}
+
+}  // namespace
+
+Demuxer::Demuxer(const Location& location, Session& session)
+    : session_{session},
+      container_{location, session},
+      live_{location.kind == Kind::camera ||
+            (location.kind == Kind::url && container_.format().duration <= 0)},
+      lanes_(container_.format().nb_streams) {
+  int audio_tracks = 0;
+  for (AVStream* stream : std::span{container_.format().streams, lanes_.size()}) {
+    const AVCodecParameters& codec = *stream->codecpar;
+    const bool is_audio = codec.codec_type == AVMEDIA_TYPE_AUDIO && session.options.wants_audio;
+    if (is_audio && codec.sample_rate > 0 && codec.ch_layout.nb_channels > 0) {
+      lanes_[stream->index].audio_index = audio_tracks++;
+    } else if (stream != &container_.video()) {
+      if (is_audio)
+        log().warn("{}: audio stream {} is empty or unreadable, and is left out", location.name,
+                   stream->index);
+      stream->discard = AVDISCARD_ALL;
+    }
+  }
+}
+
+SourceInfo Demuxer::describe() const {
+  AVFormatContext& format = container_.format();
+  AVStream& video = container_.video();
+  SourceInfo info{.live = live_};
+  Description& about = info.description;
+  about.time_base = video.time_base;
+  for (const AVRational rate :
+       {video.avg_frame_rate, av_guess_frame_rate(&format, &video, nullptr)}) {
+    if (rate.num > 0 && rate.den > 0) about.frame_rate = rate;
+  }
+  about.sample_aspect = av_guess_sample_aspect_ratio(&format, &video, nullptr);
+  for (const auto type : {AV_PKT_DATA_DISPLAYMATRIX, AV_PKT_DATA_MASTERING_DISPLAY_METADATA,
+                          AV_PKT_DATA_CONTENT_LIGHT_LEVEL}) {
+    if (const auto data = side_data(video, type); !data.empty())
+      about.side_data[type] = {data.begin(), data.end()};
+  }
+  for (std::size_t i = 0; i < lanes_.size(); ++i) {
+    if (lanes_[i].audio_index >= 0) about.audio.push_back(describe_audio(*format.streams[i]));
+  }
+  if (format.duration > 0) info.seconds = static_cast<double>(format.duration) / kSecond;
+  return info;
+}
+
+PacketPtr Demuxer::read() {
+  if (session_.stop.requested()) return nullptr;
+  PacketPtr packet = read_next();
+  // A camera's driver queues many frames. Where each stands alone, only the newest matters.
+  if (container_.location().kind == Kind::camera &&
+      container_.video().codecpar->codec_id != AV_CODEC_ID_H264) {
+    for (PacketPtr newer = own(av_packet_alloc());
+         packet && av_read_frame(&container_.format(), newer.get()) >= 0;) {
+      std::swap(packet, newer);
+      av_packet_unref(newer.get());
+      ++session_.skipped;
+    }
+  }
+  // Stopping may have cut it short.
+  return session_.stop.requested() ? nullptr : std::move(packet);
+}
+
+int Demuxer::read_any(AVPacket& packet) {
+  int code = 0;
+  while ((code = av_read_frame(&container_.format(), &packet)) == AVERROR(EAGAIN)) {
+    if (container_.should_give_up()) return AVERROR(ETIMEDOUT);
+    std::this_thread::sleep_for(std::chrono::milliseconds{1});
+  }
+  return code;
+}
+
+PacketPtr Demuxer::read_next() {
+  constexpr int kMaxFailuresInARow = 100;
+  container_.start_timeout();
+  for (int failures = 0; !ended_;) {
+    PacketPtr packet = own(av_packet_alloc());
+    const int code = read_any(*packet);
+    if (code == AVERROR_INVALIDDATA && ++failures < kMaxFailuresInARow) {
+      session_.damage.note("invalid data in the container");
+    } else if (code < 0) {
+      judge_ending(code);
+    } else if (packet->stream_index < std::ssize(lanes_)) {
+      Lane& lane = lanes_[packet->stream_index];
+      keep_clock(*packet, lane);
+      if (packet->stream_index == container_.video().index) {
+        if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0)
+          session_.damage.note("a video packet is incomplete");
+        end_of_data_ = packet->pos + packet->size;
+        return packet;
+      }
+      if (lane.audio_index < 0 || packet->dts == AV_NOPTS_VALUE) continue;
+      packet->stream_index = lane.audio_index;
+      const std::lock_guard lock{session_.audio_mutex};
+      session_.audio.push_back(std::move(packet));
+    }
+  }
+  return nullptr;
+}
+
+/// Recordings that were joined end to end start their clock again; so the clock goes on instead.
+void Demuxer::keep_clock(AVPacket& packet, Lane& lane) {
+  const AVRational base = container_.format().streams[packet.stream_index]->time_base;
+  if (packet.dts == AV_NOPTS_VALUE && lane.audio_index >= 0) packet.dts = packet.pts;
+  if (packet.dts == AV_NOPTS_VALUE) return;
+  const std::int64_t time = av_rescale_q(packet.dts, base, kMicroseconds);
+  if (lane.end && (container_.format().iformat->flags & AVFMT_TS_DISCONT) != 0) {
+    const std::int64_t step = time + lane.offset - *lane.end;
+    if (step < -kSecond / 4 || step > 3600 * kSecond) {
+      // Taking the offset of the stream that jumped first keeps sound and picture in step.
+      const bool same_jump = std::abs(time + latest_offset_ - *lane.end) < kSecond / 4;
+      lane.offset = latest_offset_ = same_jump ? latest_offset_ : lane.offset - step;
+    }
+  }
+  lane.end = time + lane.offset + av_rescale_q(packet.duration, base, kMicroseconds);
+  const std::int64_t offset = av_rescale_q(lane.offset, kMicroseconds, base);
+  packet.dts += offset;
+  if (packet.pts != AV_NOPTS_VALUE) packet.pts += offset;
+}
+
+void Demuxer::judge_ending(int code) {
+  ended_ = true;
+  AVFormatContext& format = container_.format();
+  const AVStream& video = container_.video();
+  const Kind kind = container_.location().kind;
+  if (session_.stop.requested() || (live_ && kind == Kind::url)) return;
+  if (kind == Kind::camera) {
+    session_.damage.forgive();
+    session_.damage.note(code == AVERROR(ETIMEDOUT) ? "the camera stopped sending"
+                                                    : "the camera was unplugged");
+    return;
+  }
+  if (code == AVERROR_EOF && format.pb != nullptr && format.pb->error < 0) code = format.pb->error;
+  if (code != AVERROR_EOF) session_.damage.note(error_text(code));
+
+  // A cut between packets, or in a format without checks, shows only against what was promised.
+  const std::int64_t reached = lanes_[video.index].end.value_or(0);
+  const std::int64_t promised = av_rescale_q(video.duration, video.time_base, kMicroseconds);
+  const bool has_index = container_.is_format("mov") && video.nb_frames > 0 && format.pb != nullptr;
+  const int entries = has_index ? avformat_index_get_entries_count(&video) : 0;
+  const auto* last =
+      entries > 0 ? avformat_index_get_entry(&container_.video(), entries - 1) : nullptr;
+  const bool short_of_index =
+      last != nullptr && last->pos + last->size > end_of_data_ && reached < promised;
+  const bool short_of_count =
+      container_.is_format("avi") && video.nb_frames > 0 &&
+      reached < av_rescale_q(video.nb_frames, video.time_base, kMicroseconds) - kSecond / 2;
+  const bool mid_frame = container_.is_format("yuv4mpeg") && avio_tell(format.pb) > end_of_data_;
+  if (short_of_index || short_of_count || mid_frame) session_.damage.note("it ends early");
+}
+
+bool Demuxer::seek_before(std::int64_t pts) {
+  const AVStream& video = container_.video();
+  if (container_.location().kind != Kind::file ||
+      !(container_.is_format("mov") || container_.is_format("matroska")))
+    return false;
+  // The margin covers frames that are shown before their keyframe, and sound stored ahead.
+  const std::int64_t target = pts - av_rescale_q(2 * kSecond, kMicroseconds, video.time_base);
+  const auto reached = lanes_[video.index].end;
+  if (!reached || target <= av_rescale_q(*reached, kMicroseconds, video.time_base)) return false;
+  if (av_seek_frame(&container_.format(), video.index, target, AVSEEK_FLAG_BACKWARD) < 0)
+    return false;
+  const std::lock_guard lock{session_.audio_mutex};
+  session_.audio.clear();
+  ended_ = false;
+  return true;
+}
+
+void Demuxer::read_audio_until(std::int64_t pts) {
+  const AVStream& video = container_.video();
+  const std::int64_t wanted = av_rescale_q(pts, video.time_base, kMicroseconds);
+  const auto behind = [&](const Lane& lane) {
+    return lane.audio_index >= 0 && lane.end.value_or(INT64_MIN) < wanted;
+  };
+  while (!live_ && std::ranges::any_of(lanes_, behind) &&
+         lanes_[video.index].end.value_or(INT64_MAX) < wanted + 5 * kSecond && read_next()) {
+  }
+}
+
+}  // namespace flowtrack::media

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "media/container.hpp"
+
+namespace flowtrack::media {
+
+/// A container's video packets, on a clock that never jumps back. Sound goes to the session.
+class Demuxer {
+ public:
+  Demuxer(const Location& location, Session& session);
+
+  /// Null at the end, once stopped, and when a camera or stream is lost.
+  PacketPtr read();
+
+  /// To a keyframe safely before `pts`, if the container has an index. Returns whether it did.
+  bool seek_before(std::int64_t pts);
+  void read_audio_until(std::int64_t pts);
+
+  [[nodiscard]] SourceInfo describe() const;
+  [[nodiscard]] const Container& container() const { return container_; }
+
+ private:
+  /// One stream's progress, in microseconds.
+  struct Lane {
+    int audio_index = -1;
+    std::optional<std::int64_t> end;  ///< of its last packet, offset included
+    std::int64_t offset = 0;
+  };
+
+  int read_any(AVPacket& packet);
+  PacketPtr read_next();
+  void keep_clock(AVPacket& packet, Lane& lane);
+  void judge_ending(int code);
+
+  Session& session_;
+  Container container_;
+  bool live_;
+  std::vector<Lane> lanes_;
+  std::int64_t latest_offset_ = 0;
+  std::int64_t end_of_data_ = 0;  ///< byte after the last video packet
+  bool ended_ = false;
+};
+
+}  // namespace flowtrack::media

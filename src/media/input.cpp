@@ -1,0 +1,207 @@
+#include "media/input.hpp"
+
+#include <utility>
+
+#include "media/compat.hpp"
+#include "media/levels.hpp"
+#include "media/normaliser.hpp"
+#include "media/timeline.hpp"
+
+namespace flowtrack::media {
+namespace {
+
+/// A time on the command line names the frame that it would be printed for.
+constexpr double kTimeTolerance = 0.0005;
+
+Frame view_of(const AVFrame& frame, Frame shape) {
+  shape.on_gpu = frame.format == AV_PIX_FMT_CUDA;
+  if (frame.format == AV_PIX_FMT_NV12 || shape.on_gpu) shape.format = PixelFormat::nv12;
+  if (frame.data[1] == nullptr) shape.format = PixelFormat::gray;
+  shape.planes = {frame.data[0], frame.data[1], frame.data[2]};
+  shape.strides = {frame.linesize[0], frame.linesize[1], frame.linesize[2]};
+  return shape;
+}
+
+}  // namespace
+
+class Input::Impl {
+ public:
+  Impl(const Location& location, InputOptions options, const Stop& stop)
+      : options_{std::move(options)}, stop_{&stop}, session_{options_, stop_} {
+    try {
+      start(location);
+    } catch (const Error&) {
+      if (!stop.requested()) throw;
+    }
+  }
+
+  Impl(const Impl&) = delete;
+  Impl& operator=(const Impl&) = delete;
+  ~Impl() { stop_.request(); }  // a source's own threads may be waiting for input
+
+  bool read(InputFrame& out) {
+    Decoded decoded = next_normalised();
+    const int damage = session_.damage.count();
+    damaged_frames_ += damage > std::exchange(damage_seen_, damage) ? 1 : 0;
+    if (!decoded.frame) return false;
+    out.index = frames_++ + session_.skipped;
+    out.ticks = decoded.frame->pts - origin_;
+    out.length = std::max<std::int64_t>(duration_of(*decoded.frame), 1);
+    end_ = decoded.frame->pts + out.length;
+    out.after_gap = decoded.after_gap;
+    gaps_ += decoded.after_gap ? 1 : 0;
+    take_audio(out.audio, end_);
+
+    auto [pixels, luma] = levels_ ? levels_->narrow(*decoded.frame)
+                                  : Levels::Narrowed{std::move(decoded.frame), nullptr};
+    shape_.time = seconds(out.ticks);
+    out.picture = view_of(*pixels, shape_);
+    out.tracked = luma ? view_of(*luma, shape_) : out.picture;
+    out.pixels = std::move(pixels);
+    out.luma = std::move(luma);
+
+    out.captured = decoded.captured;
+    if (options_.realtime && !source_->info.live) {
+      if (frames_ == 1) played_from_ = Clock::now();
+      out.captured = played_from_ + as_duration(seconds(out.ticks));
+      session_.stop.sleep_until(out.captured);
+    }
+    out.decoded = Clock::now();
+    return true;
+  }
+
+  std::vector<PacketPtr> finish_audio() {
+    std::vector<PacketPtr> packets;
+    const bool cut_short = past_duration_ || session_.stop.requested();
+    if (!timeline_) return packets;
+    if (cut_short) source_->read_audio_until(timeline_->source_pts(end_));
+    take_audio(packets, cut_short ? std::optional{end_} : std::nullopt);
+    return packets;
+  }
+
+  [[nodiscard]] const Frame& shape() const { return shape_; }
+  [[nodiscard]] const Description& description() const { return description_; }
+  [[nodiscard]] bool is_live() const {
+    return options_.realtime || (source_ && source_->info.live);
+  }
+
+  [[nodiscard]] std::optional<double> expected_seconds() const {
+    if (!source_ || !source_->info.seconds) return options_.duration;
+    return std::min(*source_->info.seconds - options_.start, options_.duration.value_or(INFINITY));
+  }
+
+  [[nodiscard]] InputStatus status() const {
+    return {frames_,
+            session_.skipped,
+            gaps_,
+            session_.damage.count(),
+            damaged_frames_,
+            session_.damage.first_sign(),
+            source_ ? source_->info.decoder : "",
+            seconds(origin_ - first_)};
+  }
+
+ private:
+  void start(const Location& location) {
+    source_ = open_source(location, session_);
+    Timeline& timeline = *(timeline_ = std::make_unique<Timeline>(*source_));
+    description_ = source_->info.description;
+    description_.time_base = timeline.time_base();
+    Decoded decoded = timeline.next();
+    if (!decoded.frame) {
+      const std::string sign = session_.damage.first_sign();
+      fail("{} has no frame that can be decoded{}", location.name,
+           sign.empty() ? "" : " (" + sign + ")");
+    }
+    first_ = origin_ = decoded.frame->pts;
+    if (options_.start > 0)
+      timeline.skip_towards(first_ + std::llround(options_.start / seconds(1)));
+    while (seconds(decoded.frame->pts - first_) < options_.start - kTimeTolerance) {
+      origin_ = decoded.frame->pts;
+      std::vector<PacketPtr> unwanted;
+      take_audio(unwanted, origin_);
+      if (!(decoded = timeline.next()).frame) {
+        fail("{} has no frame at or after --start {}", location.name, options_.start);
+      }
+    }
+    origin_ = decoded.frame->pts;
+    normaliser_ = std::make_unique<Normaliser>(*decoded.frame, description_, options_.threads);
+    shape_ = normaliser_->shape();
+    if (normaliser_->bits() > 8) {
+      levels_.emplace(normaliser_->bits(), normaliser_->is_gray(),
+                      description_.transfer != AVCOL_TRC_UNSPECIFIED, shape_.colour.full_range);
+    }
+    normaliser_->push(std::move(decoded));
+  }
+
+  Decoded next_normalised() {
+    while (normaliser_ && !(options_.realtime && session_.stop.requested())) {
+      if (Decoded ready = normaliser_->pull(); ready.frame || ended_) return ready;
+      Decoded decoded = timeline_->next();
+      past_duration_ = decoded.frame && options_.duration &&
+                       seconds(decoded.frame->pts - first_) >=
+                           options_.start + *options_.duration - kTimeTolerance;
+      ended_ = !decoded.frame || past_duration_;
+      normaliser_->push(ended_ ? Decoded{} : std::move(decoded));
+    }
+    return {};
+  }
+
+  /// Moves the sound that starts before `until` to `packets`, timed from the first frame.
+  void take_audio(std::vector<PacketPtr>& packets, std::optional<std::int64_t> until) {
+    const std::lock_guard lock{session_.audio_mutex};
+    for (PacketPtr& packet : session_.audio) {
+      const AVRational base = description_.audio[packet->stream_index].time_base;
+      if (until && av_compare_ts(packet->dts, base, *until, description_.time_base) >= 0) continue;
+      const std::int64_t origin = av_rescale_q(origin_, description_.time_base, base);
+      packet->pts = (packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts) - origin;
+      packet->dts -= origin;
+      // What ends just before the first frame primes the decoder; the container hides it.
+      constexpr double kPriming = 0.03;
+      const bool wanted =
+          static_cast<double>(packet->dts + packet->duration) * av_q2d(base) > -kPriming;
+      if (wanted) packets.push_back(std::move(packet));
+      packet.reset();
+    }
+    std::erase(session_.audio, nullptr);
+  }
+
+  [[nodiscard]] double seconds(std::int64_t ticks) const {
+    return static_cast<double>(ticks) * description_.time_base.num / description_.time_base.den;
+  }
+
+  InputOptions options_;
+  Stop stop_;
+  Session session_;
+  Description description_;
+  Frame shape_;
+  std::unique_ptr<Source> source_;
+  std::unique_ptr<Timeline> timeline_;
+  std::unique_ptr<Normaliser> normaliser_;
+  std::optional<Levels> levels_;
+  std::int64_t first_ = 0;   ///< timestamps: of the input's first frame,
+  std::int64_t origin_ = 0;  ///< of the first that is delivered,
+  std::int64_t end_ = 0;     ///< and of the latest one's end
+  std::int64_t frames_ = 0;
+  std::int64_t damaged_frames_ = 0;
+  int damage_seen_ = 0;
+  int gaps_ = 0;
+  bool ended_ = false;
+  bool past_duration_ = false;
+  Clock::time_point played_from_;
+};
+
+Input::Input(const Location& location, const InputOptions& options, const Stop& stop)
+    : impl_{std::make_unique<Impl>(location, options, stop)} {}
+Input::~Input() = default;
+
+bool Input::read(InputFrame& frame) { return impl_->read(frame); }
+std::vector<PacketPtr> Input::finish_audio() { return impl_->finish_audio(); }
+const Frame& Input::shape() const { return impl_->shape(); }
+const Description& Input::description() const { return impl_->description(); }
+double Input::sample_aspect() const { return av_q2d(description().sample_aspect); }
+bool Input::is_live() const { return impl_->is_live(); }
+std::optional<double> Input::expected_seconds() const { return impl_->expected_seconds(); }
+InputStatus Input::status() const { return impl_->status(); }
+
+}  // namespace flowtrack::media

@@ -1,0 +1,92 @@
+// Any source of pictures, as upright 8-bit frames of one size with increasing times.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/stop.hpp"
+#include "flowtrack/frame.hpp"
+#include "media/camera.hpp"
+#include "media/handles.hpp"
+#include "media/location.hpp"
+
+namespace flowtrack::media {
+
+enum class DecoderChoice : std::uint8_t { automatic, software, nvdec };
+
+struct InputOptions {
+  double start = 0;  ///< seconds after the first frame
+  std::optional<double> duration;
+  double fps = 0;  ///< of images, the demo and raw streams, or asked of a camera; 0 is 30
+  int threads = 0;
+  bool wants_colour = true;
+  bool wants_audio = false;
+  bool realtime = false;  ///< deliver a file at its own pace
+
+  DecoderChoice decoder = DecoderChoice::automatic;
+  std::optional<int> gpu;   ///< that takes the frames, if one does
+  int decode_sessions = 0;  ///< 0 is one for each of the GPU's engines
+  int decode_memory_mib = 4096;
+
+  CameraMode camera;
+  double timeout = 5;     ///< seconds of silence after which a camera or stream is lost
+  double reconnect = 60;  ///< seconds for which a lost stream is tried again
+};
+
+struct InputFrame {
+  /// `yuv420` or `nv12`; from NVDEC without colour, `gray`.
+  Frame picture;
+  /// What to track: the picture or, for deep input, its luma spread over all 8 bits.
+  Frame tracked;
+  FramePtr pixels;  ///< own what those two show
+  FramePtr luma;
+
+  std::int64_t index = 0;
+  std::int64_t ticks = 0;  ///< time and length, in the time base of the Description
+  std::int64_t length = 0;
+  Clock::time_point captured;
+  Clock::time_point decoded;
+  bool after_gap = false;        ///< a stream was lost before it
+  std::vector<PacketPtr> audio;  ///< `read` adds to it what plays up to this frame's end
+};
+
+struct InputStatus {
+  std::int64_t frames = 0;
+  std::int64_t skipped = 0;  ///< not even decoded, to catch up with a live source
+  int gaps = 0;
+  int damage = 0;                   ///< signs of it
+  std::int64_t damaged_frames = 0;  ///< reads during which there were new signs
+  std::string first_damage;
+  std::string decoder;  ///< which, and why
+  double start = 0;     ///< of the first frame delivered, in seconds after the input's first
+};
+
+struct Description;
+
+class Input {
+ public:
+  /// Opens it and decodes its first frame. Throws if there is none, unless it was stopped first.
+  Input(const Location& location, const InputOptions& options, const Stop& stop);
+  ~Input();
+
+  /// Returns false at the end, and once stopped.
+  bool read(InputFrame& frame);
+  /// The sound that follows the last frame.
+  std::vector<PacketPtr> finish_audio();
+
+  /// The size, format and colour coding of every picture. Empty if it was stopped before the first.
+  [[nodiscard]] const Frame& shape() const;
+  [[nodiscard]] const Description& description() const;
+  [[nodiscard]] double sample_aspect() const;
+  /// Whether frames come whether or not they are read.
+  [[nodiscard]] bool is_live() const;
+  [[nodiscard]] std::optional<double> expected_seconds() const;
+  [[nodiscard]] InputStatus status() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace flowtrack::media

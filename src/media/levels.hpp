@@ -1,0 +1,39 @@
+#pragma once
+
+#include "media/ffmpeg.hpp"
+
+namespace flowtrack::media {
+
+/// Takes 16-bit 4:2:0 frames down to 8 bits without losing what dim footage has.
+///
+/// For tracking, the range of luma that is in use is spread over all 8 bits. The picture gets the
+/// same treatment only if it is a measurement, and not graded video whose darkness is meant.
+class Levels {
+ public:
+  Levels(int source_bits, bool gray, bool graded, bool full_range);
+
+  struct Narrowed {
+    FramePtr picture;
+    FramePtr luma;  ///< null if the picture's own will do
+  };
+
+  Narrowed narrow(const AVFrame& deep);
+
+ private:
+  struct Span {
+    int low = 0;
+    int high = 0;
+    bool operator==(const Span&) const = default;
+  };
+
+  void adapt(Span used);
+
+  int least_span_;
+  bool gray_;
+  bool stretches_picture_;
+  Span levels_;   ///< black and white in 8 bits
+  Span nominal_;  ///< and in 16
+  Span window_;   ///< what becomes black and white now
+};
+
+}  // namespace flowtrack::media

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "core/queue.hpp"
+#include "media/nvdec/decoder.hpp"
+
+namespace flowtrack::media {
+
+/// Room in GPU memory for up to `capacity` frames of one size, taken as it is needed. One thread
+/// fills frames; any may free them, and the store lives until the last is freed.
+class FrameStore : public std::enable_shared_from_this<FrameStore> {
+ public:
+  FrameStore(std::shared_ptr<Device> device, int width, int height, bool colour, int capacity);
+
+  static std::size_t bytes_per_frame(int width, int height, bool colour);
+
+  /// An AV_PIX_FMT_CUDA frame with a finished copy of `surface`. Blocks while the store is full;
+  /// null once it is closed.
+  FramePtr keep(const Frame& surface, Stream& stream);
+
+  void close() { free_.cancel(); }
+
+ private:
+  std::uint8_t* take();
+
+  std::shared_ptr<Device> device_;
+  Frame shape_;
+  std::size_t frame_bytes_;
+  int unallocated_;
+  std::vector<Buffer<std::uint8_t>> blocks_;
+  Queue<std::uint8_t*> free_;
+};
+
+/// A host copy of a surface, for frames that have to go through FFmpeg's filters.
+FramePtr download(const Surface& surface, Stream& stream);
+
+}  // namespace flowtrack::media

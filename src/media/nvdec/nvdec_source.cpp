@@ -1,0 +1,203 @@
+#include "media/nvdec/nvdec_source.hpp"
+
+#include <map>
+
+#include "device/cuda.hpp"
+#include "media/compat.hpp"
+#include "media/orientation.hpp"
+
+namespace flowtrack::media {
+namespace {
+
+/// More than the rest of the pipeline holds at once, or it would wait for itself.
+constexpr int kLeastFramesPerSession = 24;
+constexpr int kMaxSessions = 64;
+
+/// Unwinds a worker whose frames are no longer wanted.
+struct Unwanted : std::exception {};
+
+}  // namespace
+
+class NvdecSource::Worker {
+ public:
+  Worker(NvdecSource& source, FrameStore& store) : source_{source}, store_{store} {}
+
+  void run() {
+    while (const auto segment = source_.to_decode_.pop()) {
+      segment_ = segment->get();
+      try {
+        decode_segment();
+      } catch (...) {
+        segment_->failure = std::current_exception();
+        segment_->packets.cancel();
+        decoder_.reset();
+      }
+      segment_->frames.close();
+    }
+  }
+
+ private:
+  struct Pending {
+    std::int64_t duration = 0;
+    bool hidden = false;  ///< by an edit list
+  };
+
+  void decode_segment() {
+    if (!stream_) stream_ = source_.device_->make_stream();
+    if (!decoder_) {
+      decoder_ = make_nvdec_decoder(*source_.session_.options.gpu, source_.codec_->codec_id,
+                                    source_.info.live, *stream_,
+                                    [this](const Surface& surface) { deliver(surface); });
+    }
+    pending_.clear();
+    while (const auto next = segment_->packets.pop()) {
+      const ProfilerRange range{"nvdec"};
+      const AVPacket& packet = **next;
+      if (packet.pts != AV_NOPTS_VALUE) {
+        pending_.insert({packet.pts, {packet.duration, (packet.flags & AV_PKT_FLAG_DISCARD) != 0}});
+      } else if (source_.strict_) {
+        fail("the stream has no timestamps");
+      }
+      if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0) trouble("a video packet is incomplete");
+      decoder_->decode(packet);
+    }
+    decoder_->flush();
+    if (source_.strict_ && !pending_.empty()) fail("a frame is missing");
+  }
+
+  void trouble(std::string_view sign) {
+    if (source_.strict_) fail("{}", sign);
+    source_.session_.damage.note(sign);
+  }
+
+  void deliver(const Surface& surface) {
+    if (surface.damaged) trouble("a frame could not be decoded whole");
+    if (source_.strict_ && (pending_.empty() || pending_.begin()->first != surface.pts))
+      fail("frames are missing or out of order");
+    const auto packet = pending_.extract(surface.pts);
+    pending_.erase(pending_.begin(), pending_.lower_bound(surface.pts));
+    if (packet && packet.mapped().hidden) return;
+
+    const AVCodecParameters& codec = *source_.codec_;
+    const bool needs_no_filter = source_.upright_ && !surface.deep && !surface.interlaced &&
+                                 surface.frame.width == codec.width &&
+                                 surface.frame.height == codec.height;
+    if (source_.strict_ && !needs_no_filter) fail("the frames change size or are interlaced");
+    FramePtr frame =
+        needs_no_filter ? store_.keep(surface.frame, *stream_) : download(surface, *stream_);
+    if (!frame) throw Unwanted{};
+    frame->pts = surface.pts;
+    duration_of(*frame) = packet ? packet.mapped().duration : 0;
+    frame->color_range = codec.color_range;
+    frame->colorspace = codec.color_space;
+    frame->color_primaries = codec.color_primaries;
+    frame->color_trc = codec.color_trc;
+    if (surface.interlaced) mark_interlaced(*frame, surface.top_field_first);
+    if (!segment_->frames.push(std::move(frame))) throw Unwanted{};
+  }
+
+  NvdecSource& source_;
+  FrameStore& store_;
+  Segment* segment_ = nullptr;
+  std::multimap<std::int64_t, Pending> pending_;  ///< packets not yet shown, by timestamp
+  std::unique_ptr<Stream> stream_;
+  std::unique_ptr<NvdecDecoder> decoder_;
+};
+
+NvdecSource::NvdecSource(std::unique_ptr<Demuxer> demuxer, Session& session, int engines,
+                         bool strict)
+    : session_{session},
+      demuxer_{std::move(demuxer)},
+      codec_{own(avcodec_parameters_alloc())},
+      splitter_{demuxer_->container().video()},
+      strict_{strict},
+      device_{make_cuda_device(*session.options.gpu)},
+      to_deliver_{kMaxSessions} {
+  const InputOptions& options = session.options;
+  info = demuxer_->describe();
+  upright_ = orientation_of(info.description, nullptr).filters.empty();
+  check(avcodec_parameters_copy(codec_.get(), demuxer_->container().video().codecpar),
+        "cannot start NVDEC");
+
+  // Where frames are drawn on and encoded, one engine is already faster than what follows.
+  const int useful = options.decode_sessions > 0 ? options.decode_sessions
+                     : options.wants_colour      ? 1
+                                                 : engines;
+  const std::size_t budget =
+      std::min(std::size_t{1} * options.decode_memory_mib << 20, free_gpu_memory(*options.gpu) / 2);
+  const auto frames = static_cast<int>(std::min<std::size_t>(
+      budget / FrameStore::bytes_per_frame(codec_->width, codec_->height, options.wants_colour),
+      1 << 20));
+  if (demuxer_->container().location().kind == Location::Kind::file) {
+    sessions_ = std::clamp(std::min(useful, frames / kLeastFramesPerSession), 1, kMaxSessions);
+  }
+  frames_per_session_ = sessions_ == 1 ? kLeastFramesPerSession
+                                       : std::min(frames / sessions_, Segment::kPacketsAhead);
+  info.decoder = fmt::format("NVDEC, {} session{}", sessions_, sessions_ == 1 ? "" : "s");
+
+  for (int i = 0; i < sessions_; ++i) {
+    stores_.push_back(std::make_shared<FrameStore>(device_, codec_->width, codec_->height,
+                                                   options.wants_colour, frames_per_session_));
+  }
+  for (const auto& store : stores_)
+    threads_.emplace_back([this, store] { Worker{*this, *store}.run(); });
+  threads_.emplace_back([this] { cut_segments(); });
+}
+
+NvdecSource::~NvdecSource() {
+  const auto abandon = [](Segment& segment) {
+    segment.packets.cancel();
+    segment.frames.cancel();
+  };
+  to_decode_.cancel();
+  to_deliver_.close();
+  if (delivering_) abandon(*delivering_);
+  while (const auto segment = to_deliver_.pop()) abandon(**segment);
+  for (const auto& store : stores_) store->close();
+}
+
+void NvdecSource::cut_segments() {
+  constexpr int kLeastPackets = 30;  // starting afresh costs the time of a few frames
+  try {
+    for (int packets = 0; PacketPtr packet = demuxer_->read(); ++packets) {
+      if (!splitter_.rewrite(*packet)) {
+        if (strict_) fail("a video packet is unreadable");
+        session_.damage.note("a video packet is unreadable");
+        continue;
+      }
+      const bool afresh = splitter_.starts_afresh(*packet);
+      if (!cutting_ || (afresh && sessions_ > 1 && packets >= kLeastPackets)) {
+        if (!start_segment()) break;
+        packets = 0;
+      }
+      if (!cutting_->packets.push(std::move(packet))) break;
+    }
+  } catch (...) {
+    cutting_failure_ = std::current_exception();
+  }
+  if (cutting_) cutting_->packets.close();
+  to_decode_.close();
+  to_deliver_.close();
+}
+
+bool NvdecSource::start_segment() {
+  if (cutting_) cutting_->packets.close();
+  cutting_ = std::make_shared<Segment>(frames_per_session_);
+  return to_deliver_.push(cutting_) && to_decode_.push(cutting_);
+}
+
+Decoded NvdecSource::next() {
+  while (!session_.stop.requested()) {
+    if (!delivering_) delivering_ = to_deliver_.pop().value_or(nullptr);
+    if (!delivering_) {
+      if (cutting_failure_) std::rethrow_exception(cutting_failure_);
+      break;
+    }
+    if (auto frame = delivering_->frames.pop()) return {*std::move(frame)};
+    if (delivering_->failure) std::rethrow_exception(delivering_->failure);
+    delivering_.reset();
+  }
+  return {};
+}
+
+}  // namespace flowtrack::media

@@ -1,0 +1,78 @@
+#include "media/software_source.hpp"
+
+#include <utility>
+
+#include "core/layout.hpp"
+
+namespace flowtrack::media {
+
+SoftwareSource::SoftwareSource(std::unique_ptr<Demuxer> demuxer, Session& session)
+    : session_{session}, demuxer_{std::move(demuxer)} {
+  info = demuxer_->describe();
+  const Container& container = demuxer_->container();
+  // Each frame thread would add a frame of delay to a live source.
+  decoder_ =
+      open_decoder(*container.video().codecpar, container.video().time_base,
+                   session.options.threads, info.live, &session.damage, container.location().name);
+}
+
+Decoded SoftwareSource::next() {
+  FramePtr frame = own(av_frame_alloc());
+  for (int code = 0; (code = avcodec_receive_frame(decoder_.get(), frame.get())) != 0;) {
+    if (code == AVERROR_EOF || (code == AVERROR(EAGAIN) && flushed_)) return {};
+    if (code != AVERROR(EAGAIN)) session_.damage.note(error_text(code));
+    if (code == AVERROR(ENOMEM)) throw std::bad_alloc{};
+    if (code == AVERROR(EAGAIN)) feed();
+  }
+  check_frame_size(frame->width, frame->height, demuxer_->container().location().name);
+  if (damage_before_joining_) session_.damage.forgive(*std::exchange(damage_before_joining_, {}));
+  if (frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
+    session_.damage.note("a frame could not be decoded whole");
+  }
+  frame->pts = frame->best_effort_timestamp;
+  return {std::move(frame), last_read_};
+}
+
+void SoftwareSource::feed() {
+  const bool is_stream = info.live && demuxer_->container().location().kind == Location::Kind::url;
+  const PacketPtr packet = is_stream ? read_keeping_up() : demuxer_->read();
+  last_read_ = Clock::now();
+  flushed_ = !packet;
+  // A broadcast that was joined between keyframes is not damaged, though it cannot be decoded yet.
+  if (packet && !std::exchange(started_, true) && (packet->flags & AV_PKT_FLAG_KEY) == 0) {
+    damage_before_joining_ = session_.damage.count();
+  }
+  if (const int code = avcodec_send_packet(decoder_.get(), packet.get()); code < 0)
+    session_.damage.note(error_text(code));
+}
+
+/// Where decoding is slower than the stream, the backlog is dropped up to a fresh keyframe.
+PacketPtr SoftwareSource::read_keeping_up() {
+  constexpr double kMaxBacklog = 1;
+  constexpr double kWaited = 0.005;
+  for (bool dropping = false;; ++session_.skipped) {
+    const Clock::time_point asked = Clock::now();
+    PacketPtr packet = demuxer_->read();
+    if (!packet || packet->dts == AV_NOPTS_VALUE) return packet;
+    const double lag =
+        seconds_since({}) - static_cast<double>(packet->dts) * av_q2d(info.description.time_base);
+    // Having had to wait shows that there is no backlog, whatever the two clocks say.
+    least_lag_ = seconds_since(asked) > kWaited ? lag : std::min(lag, least_lag_.value_or(lag));
+    dropping =
+        lag - *least_lag_ > kMaxBacklog || (dropping && (packet->flags & AV_PKT_FLAG_KEY) == 0);
+    if (!dropping) return packet;
+  }
+}
+
+void SoftwareSource::skip_towards(std::int64_t pts) {
+  if (!demuxer_->seek_before(pts)) return;
+  avcodec_flush_buffers(decoder_.get());
+  flushed_ = false;
+  damage_before_joining_ = session_.damage.count();
+}
+
+std::unique_ptr<Source> open_software(const Location& location, Session& session) {
+  return std::make_unique<SoftwareSource>(std::make_unique<Demuxer>(location, session), session);
+}
+
+}  // namespace flowtrack::media

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "media/demuxer.hpp"
+
+namespace flowtrack::media {
+
+/// Decodes a container with libavcodec.
+class SoftwareSource final : public Source {
+ public:
+  SoftwareSource(std::unique_ptr<Demuxer> demuxer, Session& session);
+
+  Decoded next() override;
+  void skip_towards(std::int64_t pts) override;
+  void read_audio_until(std::int64_t pts) override { demuxer_->read_audio_until(pts); }
+
+ private:
+  void feed();
+  PacketPtr read_keeping_up();
+
+  Session& session_;
+  std::unique_ptr<Demuxer> demuxer_;
+  Owned<AVCodecContext> decoder_;
+  Clock::time_point last_read_;
+  bool started_ = false;
+  bool flushed_ = false;
+  /// Until the first frame after joining in mid-stream: the damage that there was before.
+  std::optional<int> damage_before_joining_;
+  /// The least that a live stream's packets lag behind the clock, in seconds.
+  std::optional<double> least_lag_;
+};
+
+}  // namespace flowtrack::media

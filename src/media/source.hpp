@@ -1,0 +1,61 @@
+// Decoded frames as the input holds them.
+#pragma once
+
+#include <deque>
+#include <mutex>
+
+#include "media/damage.hpp"
+#include "media/description.hpp"
+#include "media/input.hpp"
+
+namespace flowtrack::media {
+
+/// What an Input shares with its sources, some of which have threads.
+struct Session {
+  const InputOptions& options;
+  const Stop& stop;
+  Damage damage{};
+  std::atomic<std::int64_t> skipped = 0;
+  std::mutex audio_mutex{};
+  std::deque<PacketPtr> audio{};  ///< in the order read
+};
+
+struct Decoded {
+  FramePtr frame;  ///< null at the end. Its `pts` may be missing or out of order
+  Clock::time_point captured = Clock::now();
+  bool after_gap = false;
+};
+
+struct SourceInfo {
+  Description description;
+  std::string decoder = "software";
+  std::optional<double> seconds;
+  bool live = false;
+};
+
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  virtual Decoded next() = 0;
+  /// May leave out frames before `pts`, to save decoding them.
+  virtual void skip_towards(std::int64_t /*pts*/) {}
+  /// Reads on, without decoding, until the sound has reached `pts`.
+  virtual void read_audio_until(std::int64_t /*pts*/) {}
+
+  SourceInfo info;
+};
+
+/// `fps` as a fraction, 30 for 0.
+AVRational frame_rate_from(double fps);
+
+std::unique_ptr<Source> open_source(const Location& location, Session& session);
+
+std::unique_ptr<Source> open_software(const Location& location, Session& session);
+std::unique_ptr<Source> open_images(const Location& location, Session& session);
+std::unique_ptr<Source> open_demo(Session& session);
+std::unique_ptr<Source> open_stream(const Location& location, Session& session);
+/// As the options choose; `automatic` goes on in software from wherever NVDEC has trouble.
+std::unique_ptr<Source> open_container(const Location& location, Session& session);
+
+}  // namespace flowtrack::media

@@ -1,0 +1,31 @@
+// Single pictures: masks in, PNG out.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/output_file.hpp"
+#include "flowtrack/frame.hpp"
+
+namespace flowtrack::media {
+
+struct Mask {
+  int width = 0;
+  int height = 0;
+  std::vector<std::uint8_t> pixels;  ///< zero where the image is black
+
+  [[nodiscard]] Frame frame() const {
+    return {PixelFormat::gray, width, height, {pixels.data()}, {width}};
+  }
+};
+
+Mask read_mask(const std::string& file);
+
+/// From a `yuv420` or `nv12` host picture.
+void write_png(OutputFile& file, const Frame& picture);
+
+/// From three 16-bit samples a pixel: red, green, blue.
+void write_png(OutputFile& file, std::span<const std::uint16_t> samples, int width, int height);
+
+}  // namespace flowtrack::media

@@ -1,0 +1,128 @@
+// A network stream that is picked up again when it drops.
+
+#include <utility>
+
+#include "core/log.hpp"
+#include "media/source.hpp"
+
+namespace flowtrack::media {
+namespace {
+
+class StreamSource final : public Source {
+ public:
+  StreamSource(Location location, Session& session)
+      : location_{std::move(location)},
+        session_{session},
+        connection_session_{session.options, session.stop},
+        connection_{open_container(location_, connection_session_)} {
+    info = connection_->info;
+  }
+
+  Decoded next() override {
+    while (connection_) {
+      Decoded decoded = connection_->next();
+      session_.skipped = connection_session_.skipped.load();
+      if (decoded.frame) {
+        place_in_time(decoded);
+        return decoded;
+      }
+      pass_audio_on();
+      connection_.reset();
+      if (info.live) reconnect();
+    }
+    // Packets get lost on a live stream as a matter of course. A file on a server must come whole.
+    if (!info.live && connection_session_.damage.count() > 0) {
+      session_.damage.note(connection_session_.damage.first_sign());
+    }
+    return {};
+  }
+
+ private:
+  /// The frames after a gap go on at the time that has really passed.
+  void place_in_time(Decoded& decoded) {
+    const AVRational base = info.description.time_base;
+    std::int64_t& pts = decoded.frame->pts;
+    if (pts != AV_NOPTS_VALUE) {
+      pts = av_rescale_q(pts, connection_->info.description.time_base, base);
+      if (in_gap_) {
+        const double gap = seconds_between(last_captured_, decoded.captured);
+        offset_ = last_pts_ + std::llround(gap / av_q2d(base)) - pts;
+        log().warn("{} is back after {:.1f} s", location_.name, gap);
+      }
+      last_pts_ = pts += offset_;
+      decoded.after_gap = std::exchange(in_gap_, false);
+    }
+    if (!first_captured_) first_captured_ = decoded.captured;
+    last_captured_ = decoded.captured;
+    pass_audio_on();
+  }
+
+  /// Sound moves by the same offset as the pictures of its connection.
+  void pass_audio_on() {
+    const std::scoped_lock lock{connection_session_.audio_mutex, session_.audio_mutex};
+    for (PacketPtr& packet : connection_session_.audio) {
+      if (!same_audio_) break;
+      const AVRational base = info.description.audio[packet->stream_index].time_base;
+      packet->pts = packet->dts += av_rescale_q(offset_, info.description.time_base, base);
+      session_.audio.push_back(std::move(packet));
+    }
+    connection_session_.audio.clear();
+  }
+
+  void reconnect() {
+    const InputOptions& options = session_.options;
+    if (session_.stop.requested()) return;
+    if (!std::exchange(in_gap_, true)) {
+      lost_ = Clock::now();
+      if (options.reconnect > 0)
+        log().warn("{} was lost; trying again for {} s", location_.name, options.reconnect);
+    }
+    const auto wanted = [&] {
+      const bool has_run_its_time =
+          options.duration && first_captured_ &&
+          seconds_since(*first_captured_) > options.start + *options.duration;
+      return !has_run_its_time && seconds_since(lost_) < options.reconnect;
+    };
+    while (wanted() && session_.stop.sleep_until(Clock::now() + std::chrono::milliseconds{250})) {
+      if (try_to_connect()) return;
+    }
+    if (!session_.stop.requested())
+      session_.damage.note("the stream was lost and did not come back");
+  }
+
+  bool try_to_connect() {
+    try {
+      connection_ = open_container(location_, connection_session_);
+      same_audio_ = std::ranges::equal(connection_->info.description.audio, info.description.audio,
+                                       is_same_audio);
+    } catch (const Error& error) {
+      log().debug("{}", error.what());
+    }
+    return connection_ != nullptr;
+  }
+
+  static bool is_same_audio(const AudioTrack& a, const AudioTrack& b) {
+    return a.codec->codec_id == b.codec->codec_id && a.codec->sample_rate == b.codec->sample_rate &&
+           av_cmp_q(a.time_base, b.time_base) == 0;
+  }
+
+  Location location_;
+  Session& session_;
+  Session connection_session_;
+  std::unique_ptr<Source> connection_;
+  bool same_audio_ = true;
+  bool in_gap_ = false;
+  std::int64_t offset_ = 0;
+  std::int64_t last_pts_ = 0;
+  std::optional<Clock::time_point> first_captured_;
+  Clock::time_point last_captured_;
+  Clock::time_point lost_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_stream(const Location& location, Session& session) {
+  return std::make_unique<StreamSource>(location, session);
+}
+
+}  // namespace flowtrack::media

@@ -1,0 +1,151 @@
+#include "pipeline/run.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/fail.hpp"
+#include "core/log.hpp"
+
+namespace flowtrack {
+namespace {
+
+namespace fs = std::filesystem;
+
+class VideoSink final : public Sink {
+ public:
+  VideoSink(OutputFile& file, media::Input& input, const Frame& shape,
+            const media::EncoderOptions& options)
+      : input_{input}, writer_{file, input.description(), shape, options} {}
+
+  [[nodiscard]] const char* name() const override { return "encode"; }
+  [[nodiscard]] std::string encoder_name() const { return writer_.encoder_name(); }
+
+  void write(Job& job) override {
+    writer_.write(job.picture.frame(), job.input.ticks, job.input.length);
+    writer_.write_audio(job.input.audio);
+  }
+
+  void finish() override {
+    auto rest = input_.finish_audio();  // the reader has ended by now
+    writer_.write_audio(rest);
+    writer_.finish();
+  }
+
+ private:
+  media::Input& input_;
+  media::VideoWriter writer_;
+};
+
+}  // namespace
+
+bool is_live_input(const RunOptions& options) {
+  using Kind = media::Location::Kind;
+  return options.reading.realtime || options.input.kind == Kind::camera ||
+         options.input.kind == Kind::url;
+}
+
+Run::Run(const RunOptions& options, const Stop& stop, Audience audience,
+         std::vector<fs::path> outputs, std::vector<fs::path> inputs)
+    : options_{options}, callers_stop_{stop}, stop_{&stop}, audience_{std::move(audience)} {
+  outputs.insert(outputs.begin(), options.video);
+  outputs.push_back(options.report);
+  std::erase(outputs, fs::path{});
+  inputs.insert(inputs.end(), options.input.files.begin(), options.input.files.end());
+  check_outputs_are_distinct(outputs, inputs);
+  if (!options.video.empty())
+    media::check_video_name(options.video, is_regular_output(options.video));
+  for (const fs::path& name : outputs) {
+    files_.emplace_back(name, options.overwrite, is_live_input(options) && name != options.report);
+    report_.outputs.push_back(name.string());
+  }
+  opened_ = open_device(options.compute);
+  report_.input = options.input.name;
+  report_.backend = opened_.device->backend();
+  report_.device = opened_.description;
+}
+
+OutputFile* Run::output(const fs::path& name) {
+  const auto file = std::ranges::find(files_, name.string(), &OutputFile::name);
+  return file != files_.end() ? &*file : nullptr;
+}
+
+Compute Run::compute() const {
+  return {report_.backend, options_.compute.device, options_.compute.threads};
+}
+
+bool Run::open_input() {
+  media::InputOptions& reading = options_.reading;
+  reading.threads = options_.compute.threads;
+  reading.wants_colour = draws();
+  reading.wants_audio = !options_.video.empty();
+  if (report_.backend == Backend::cuda) reading.gpu = options_.compute.device;
+  input_ = std::make_unique<media::Input>(options_.input, reading, stop_);
+  report_.width = input_->shape().width;
+  report_.height = input_->shape().height;
+  report_.live = input_->is_live();
+  report_.stopped = report_.width == 0;
+  return !report_.stopped;
+}
+
+void Run::add_video_sink(const Frame& shape) {
+  if (options_.video.empty()) return;
+  media::EncoderOptions encoding = options_.encoding;
+  encoding.threads = options_.compute.threads;
+  encoding.gpu = options_.reading.gpu;
+  encoding.live = report_.live;
+  auto sink = std::make_unique<VideoSink>(*output(options_.video), *input_, shape, encoding);
+  report_.encoder = sink->encoder_name();
+  add_sink(std::move(sink));
+}
+
+void Run::execute(Stage& stage, const char* stage_name) {
+  if (options_.announces) {
+    log().info("{}: {}x{}, on the {}", report_.input, report_.width, report_.height,
+               report_.device);
+    log().info("decoder: {}{}", input_->status().decoder,
+               report_.encoder.empty() ? "" : "; encoder: " + report_.encoder);
+  }
+  pipeline_ = std::make_unique<Pipeline>(Pipeline::Parts{
+      *input_, stop_, device(), stage, stage_name, sinks_, draws(), audience_.viewer});
+  try {
+    watch(*pipeline_);
+    report_.totals = pipeline_->finish();
+  } catch (const Error& error) {
+    const std::string kept = keep_recording();
+    if (kept.empty()) throw;
+    fail("{}; the recording so far is in {}", error.what(), kept);
+  }
+  report_.status = input_->status();
+  report_.stopped = callers_stop_.requested();
+}
+
+void Run::watch(Pipeline& pipeline) const {
+  try {
+    while (audience_.on_progress && !pipeline.wait_for(audience_.interval))
+      audience_.on_progress(pipeline.progress());
+  } catch (...) {
+    pipeline.abandon();
+    throw;
+  }
+}
+
+/// A live source cannot be read again, so what was written of it outlives a failure.
+std::string Run::keep_recording() {
+  std::string kept;
+  for (OutputFile& file : files_) {
+    std::error_code unreadable;
+    const bool has_content =
+        file.is_regular() && fs::file_size(file.working_path(), unreadable) > 0;
+    if (report_.live && has_content) kept += (kept.empty() ? "" : " and ") + file.keep().string();
+  }
+  return kept;
+}
+
+Report Run::commit() {
+  report_.seconds = seconds_since(started_);
+  if (OutputFile* file = output(options_.report)) file->write(to_text(to_json(report_)));
+  for (OutputFile& file : files_) file.close();
+  for (OutputFile& file : files_) file.commit();
+  return report_;
+}
+
+}  // namespace flowtrack

@@ -1,0 +1,84 @@
+#include "pipeline/track_run.hpp"
+
+#include "core/fail.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "formats/table_writer.hpp"
+#include "media/still.hpp"
+#include "pipeline/track_stage.hpp"
+
+namespace flowtrack {
+namespace {
+
+class TableSink final : public Sink {
+ public:
+  TableSink(Run& run, const TrackOptions& track) : on_frame_{track.on_frame} {
+    const auto prompt = [&](const OutputFile& file) {
+      return run.input().is_live() || !file.is_regular();
+    };
+    if (OutputFile* file = run.output(track.tracks)) {
+      const bool npz = lower_case(track.tracks.extension().string()) == ".npz";
+      writers_.push_back(npz ? make_tracks_npz(*file) : make_tracks_csv(*file, prompt(*file)));
+    }
+    if (OutputFile* file = run.output(track.events))
+      writers_.push_back(make_events_csv(*file, prompt(*file)));
+  }
+
+  [[nodiscard]] const char* name() const override { return "write"; }
+
+  void write(Job& job) override {
+    for (const auto& writer : writers_) writer->write(job.tracked);
+    if (on_frame_) on_frame_(job.tracked);
+  }
+
+  void finish() override {
+    for (const auto& writer : writers_) writer->finish();
+  }
+
+ private:
+  std::function<void(const TrackedFrame&)> on_frame_;
+  std::vector<std::unique_ptr<TableWriter>> writers_;
+};
+
+void apply_mask(const std::filesystem::path& file, const Frame& shape, Tracker& tracker) {
+  const media::Mask mask = media::read_mask(file.string());
+  if (mask.width != shape.width || mask.height != shape.height) {
+    fail("the mask {} is {}x{}, but the upright picture is {}x{}", file.string(), mask.width,
+         mask.height, shape.width, shape.height);
+  }
+  if (std::ranges::max(mask.pixels) == 0)
+    fail("the mask {} is all black, which leaves nothing to track", file.string());
+  tracker.set_mask(mask.frame());
+}
+
+}  // namespace
+
+Report run_track(const RunOptions& options, const TrackOptions& track, const Stop& stop,
+                 const Audience& audience) {
+  Run run{options,
+          stop,
+          audience,
+          {track.tracks, track.events},
+          {track.points.source, track.mask, track.config}};
+  TrackStage stage{track.settings, run.compute(), track.points.points, run.draws(),
+                   audience.viewer};
+  if (!run.open_input()) return run.report();
+  const Frame shape = run.input().shape();
+  track.points.check_inside(shape.width, shape.height);
+  if (!track.mask.empty()) apply_mask(track.mask, shape, stage.tracker());
+  if (!track.tracks.empty() || !track.events.empty() || track.on_frame)
+    run.add_sink(std::make_unique<TableSink>(run, track));
+  run.add_video_sink(shape);
+
+  run.execute(stage, "track");
+  run.report().settings = track.settings;
+  run.report().points = stage.totals();
+  Report report = run.commit();
+  if (const auto waiting = stage.waiting(); !waiting.empty() && !report.stopped) {
+    log().warn("{}, line {}: the input ended before frame {}; {} of the points went unused",
+               track.points.source, waiting[0].line, waiting[0].frame, waiting.size());
+  }
+  return report;
+}
+
+}  // namespace flowtrack

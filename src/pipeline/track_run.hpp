@@ -1,0 +1,23 @@
+#pragma once
+
+#include "formats/points_file.hpp"
+#include "pipeline/run.hpp"
+
+namespace flowtrack {
+
+struct TrackOptions {
+  Settings settings;
+  PickedPoints points;
+  std::filesystem::path mask;
+  std::filesystem::path config;  ///< that the settings came from, so that no output replaces it
+  std::filesystem::path tracks;
+  std::filesystem::path events;
+  /// Also gets each frame's result, on a thread of the pipeline.
+  std::function<void(const TrackedFrame&)> on_frame;
+};
+
+/// Tracks one input to its outputs. Throws if it fails; stopping and damage are in the report.
+Report run_track(const RunOptions& options, const TrackOptions& track, const Stop& stop,
+                 const Audience& audience = {});
+
+}  // namespace flowtrack

@@ -1,0 +1,71 @@
+#include "pipeline/track_stage.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "render/text.hpp"
+
+namespace flowtrack {
+namespace {
+
+TrackerOptions with_room_for(TrackerOptions options, std::span<const PickedPoint> points,
+                             bool clicks) {
+  std::set<std::int64_t> ids;
+  std::map<std::int64_t, int> corrections;  // by frame
+  int most = 0;
+  for (const PickedPoint& point : points) {
+    if (!ids.insert(point.id).second) most = std::max(most, ++corrections[point.frame]);
+  }
+  // Until a frame is collected, the tracker must take its corrections for new points.
+  const auto rows = std::min(ids.size() + std::size_t{Tracker::kMaxInFlight} * most, points.size());
+  options.max_added_points = static_cast<int>(rows) + (clicks ? options.max_added_points : 0);
+  options.first_id = ids.empty() ? 0 : *ids.rbegin() + 1;
+  return options;
+}
+
+}  // namespace
+
+TrackStage::TrackStage(const Settings& settings, const Compute& compute,
+                       std::span<const PickedPoint> points, bool draws, Viewer* viewer)
+    : settings_{settings},
+      points_{points},
+      draws_{draws},
+      viewer_{viewer},
+      tracker_{with_room_for(settings.tracker, points, viewer != nullptr), compute} {
+  tracker_.set_overlay(settings.overlay);
+}
+
+void TrackStage::submit(Job& job) {
+  for (; placed_ < points_.size() && points_[placed_].frame <= job.input.index; ++placed_) {
+    tracker_.place_point(points_[placed_].id, points_[placed_].position);
+  }
+  if (viewer_ != nullptr) {
+    for (const Viewer::Command& command : viewer_->take_commands()) command(tracker_);
+  }
+  // Anchors check every point against its own look; nothing else can vouch for it after a gap.
+  if (job.input.after_gap && !settings_.tracker.anchors) tracker_.restart();
+  tracker_.submit(job.frame, draws_ ? &job.canvas : nullptr);
+}
+
+void TrackStage::collect(Job& job) {
+  TrackedFrame& result = job.tracked;
+  tracker_.collect(result);
+  result.index = job.input.index;
+  totals_.rows += std::ssize(result.tracks);
+  for (const Event& event : result.events) {
+    ++totals_.events[event.kind];
+    totals_.tracks += event.kind == EventKind::born ? 1 : 0;
+  }
+  if (draws_ && settings_.caption) {
+    const std::string line = fmt::format("frame {}   {:.3f} s   {} points", result.index,
+                                         result.time, result.tracks.size());
+    draw_text(job.picture.canvas(), {&line, 1}, Corner::bottom_left);
+  }
+}
+
+bool TrackStage::may_drop(std::int64_t index) const {
+  return !std::ranges::binary_search(points_, index, {}, &PickedPoint::frame);
+}
+
+}  // namespace flowtrack

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "formats/points_file.hpp"
+#include "pipeline/report.hpp"
+
+namespace flowtrack {
+
+/// A Tracker with the user's points fed to it, each in its own frame.
+class TrackStage final : public Stage {
+ public:
+  /// `points` must outlive it. A viewer's clicks become points too.
+  TrackStage(const Settings& settings, const Compute& compute, std::span<const PickedPoint> points,
+             bool draws, Viewer* viewer);
+
+  void submit(Job& job) override;
+  void collect(Job& job) override;
+  [[nodiscard]] bool may_drop(std::int64_t index) const override;
+
+  [[nodiscard]] Tracker& tracker() { return tracker_; }
+  [[nodiscard]] const PointTotals& totals() const { return totals_; }
+  /// Those whose frame has not come.
+  [[nodiscard]] std::span<const PickedPoint> waiting() const { return points_.subspan(placed_); }
+
+ private:
+  Settings settings_;
+  std::span<const PickedPoint> points_;
+  std::size_t placed_ = 0;
+  bool draws_;
+  Viewer* viewer_;
+  PointTotals totals_;
+  Tracker tracker_;
+};
+
+}  // namespace flowtrack

@@ -1,0 +1,35 @@
+#include "render/colour.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace flowtrack {
+
+Rgb hue(double turn) {
+  const auto channel = [&](double peak) {
+    return std::clamp(2 - 6 * std::abs(std::remainder(turn - peak, 1.0)), 0.0, 1.0);
+  };
+  return {channel(0), channel(1.0 / 3), channel(2.0 / 3)};
+}
+
+Rgb mix(Rgb a, Rgb b, double share_of_b) {
+  return {std::lerp(a.red, b.red, share_of_b), std::lerp(a.green, b.green, share_of_b),
+          std::lerp(a.blue, b.blue, share_of_b)};
+}
+
+unsigned to_yuv(Rgb colour, ColourCoding coding) {
+  // The luma weights of red and blue, in the order of ColourMatrix.
+  constexpr std::array<std::array<double, 2>, 3> kWeights{
+      {{0.299, 0.114}, {0.2126, 0.0722}, {0.2627, 0.0593}}};
+  const auto [red, blue] = kWeights.at(static_cast<std::size_t>(coding.matrix));
+  const double luma = red * colour.red + (1 - red - blue) * colour.green + blue * colour.blue;
+  const auto code = [](double level) {
+    return static_cast<unsigned>(std::clamp(std::lround(level), 0L, 255L));
+  };
+  const double chroma_range = coding.full_range ? 255 : 224;
+  return code(coding.full_range ? 255 * luma : 16 + 219 * luma) << 16 |
+         code(128 + chroma_range * (colour.blue - luma) / (2 - 2 * blue)) << 8 |
+         code(128 + chroma_range * (colour.red - luma) / (2 - 2 * red));
+}
+
+}  // namespace flowtrack

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "flowtrack/frame.hpp"
+
+namespace flowtrack {
+
+/// Each from 0 to 1.
+struct Rgb {
+  double red = 0;
+  double green = 0;
+  double blue = 0;
+};
+
+/// The fully saturated hue at `turn`, a share of the way round from red.
+Rgb hue(double turn);
+
+Rgb mix(Rgb a, Rgb b, double share_of_b);
+
+/// Y << 16 | Cb << 8 | Cr.
+unsigned to_yuv(Rgb colour, ColourCoding coding);
+
+}  // namespace flowtrack

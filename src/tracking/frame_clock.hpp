@@ -1,0 +1,30 @@
+#pragma once
+
+#include "flowtrack/frame.hpp"
+
+namespace flowtrack {
+
+/// Sees that a sequence of frames keeps one size and moves forward in time.
+class FrameClock {
+ public:
+  struct Tick {
+    double time = 0;
+    double interval = 1;  ///< since the frame before
+  };
+
+  /// Throws UsageError if `frame`, or the canvas for it, cannot come next.
+  void check(const Frame& frame, const Canvas* canvas) const;
+
+  Tick advance(const Frame& frame);
+
+ private:
+  [[nodiscard]] double time_of(const Frame& frame) const {
+    return frame.time.value_or(time_ ? *time_ + 1 : 0);
+  }
+
+  int width_ = 0;
+  int height_ = 0;
+  std::optional<double> time_;
+};
+
+}  // namespace flowtrack

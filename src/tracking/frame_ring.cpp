@@ -1,0 +1,51 @@
+#include "tracking/frame_ring.hpp"
+
+namespace flowtrack {
+
+kernels::Pyramid take_pyramid(Arena& arena, int width, int height, int levels) {
+  using kernels::kMargin;
+  kernels::Pyramid pyramid{.levels = levels};
+  for (int level = 0; level < levels; ++level) {
+    const int stride = kernels::divide_up(width, 64) * 64 + 2 * kMargin;
+    const std::size_t line = stride;
+    auto* origin =
+        arena.take<std::uint8_t>(line * (height + 2 * kMargin), line * kMargin + kMargin);
+    pyramid.level[level] = {origin, stride, width, height};
+    width = (width + 1) / 2;
+    height = (height + 1) / 2;
+  }
+  return pyramid;
+}
+
+FrameRing::FrameRing(Device& device, int width, int height, int levels, double blur)
+    : device_{device},
+      blur_{kernels::gaussian_filter(blur)},
+      pyramids_{device,
+                [&](Arena& arena) {
+                  for (Slot& slot : slots_)
+                    slot.pyramid = take_pyramid(arena, width, height, levels);
+                }},
+      uploads_{device.make_stream()} {
+  for (Slot& slot : slots_) slot.uploaded = device.make_marker(false);
+}
+
+const Canvas* FrameRing::push(std::int64_t index, const Frame& frame, bool whole, Stream& stream) {
+  Slot& slot = slots_[index % kRingSize];
+  const Canvas* uploaded = nullptr;
+  stream.await_pixels(frame);
+  if (!frame.on_gpu && !device_.is_host()) {
+    slot.upload.upload(whole ? frame : without_chroma(frame), device_, *uploads_);
+    uploads_->record(*slot.uploaded);
+    stream.follow(*slot.uploaded);
+    uploaded = &slot.upload.canvas();
+  }
+  using kernels::Channels;
+  const Channels channels = frame.format == PixelFormat::rgb   ? Channels::rgb
+                            : frame.format == PixelFormat::bgr ? Channels::bgr
+                                                               : Channels::gray;
+  const Frame& resident = uploaded != nullptr ? uploaded->background : frame;
+  stream.build_pyramid({resident.planes[0], resident.strides[0], channels}, blur_, slot.pyramid);
+  return uploaded;
+}
+
+}  // namespace flowtrack

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "device/arena.hpp"
+#include "device/picture.hpp"
+
+namespace flowtrack {
+
+/// Frames in flight, and the one before them.
+inline constexpr int kRingSize = 4;
+
+/// Lays out a pyramid with margins around every level.
+kernels::Pyramid take_pyramid(Arena& arena, int width, int height, int levels);
+
+/// The pyramids of the last few frames.
+///
+/// Frame n reuses the memory of frame n - kRingSize, whose last reader was frame n - kRingSize + 1.
+/// That one has been collected, so no stream needs to wait for the memory.
+class FrameRing {
+ public:
+  FrameRing(Device& device, int width, int height, int levels, double blur);
+
+  /// Queues frame `index`'s upload on a stream of its own, and then its pyramid on `stream`.
+  /// Returns the uploaded copy, if one was needed; with `whole`, it has the chroma too.
+  const Canvas* push(std::int64_t index, const Frame& frame, bool whole, Stream& stream);
+
+  [[nodiscard]] const kernels::Pyramid& pyramid(std::int64_t index) const {
+    return slots_[(index + kRingSize) % kRingSize].pyramid;
+  }
+
+ private:
+  struct Slot {
+    Picture upload;
+    std::unique_ptr<Marker> uploaded;
+    kernels::Pyramid pyramid;
+  };
+
+  Device& device_;
+  kernels::Filter blur_;
+  std::array<Slot, kRingSize> slots_;
+  Arena pyramids_;
+  std::unique_ptr<Stream> uploads_;
+};
+
+}  // namespace flowtrack

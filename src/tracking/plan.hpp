@@ -1,0 +1,22 @@
+// What follows from the options once the picture's size is known.
+#pragma once
+
+#include "flowtrack/options.hpp"
+#include "kernels/common/state.hpp"
+
+namespace flowtrack {
+
+struct Plan {
+  kernels::Settings settings;
+  bool anchors = false;
+  bool searches = false;  ///< whether picked points can be looked for widely
+  int pyramid_levels = 0;
+  int shift_level = 0;
+  kernels::Grid cells;
+  std::array<kernels::Grid, kernels::kBlockSizes> blocks;
+};
+
+/// `usable_pixels` are those that the mask leaves.
+Plan make_plan(const TrackerOptions& options, int width, int height, std::int64_t usable_pixels);
+
+}  // namespace flowtrack

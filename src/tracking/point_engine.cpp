@@ -1,0 +1,196 @@
+#include "tracking/point_engine.hpp"
+
+#include <algorithm>
+
+namespace flowtrack {
+namespace {
+
+namespace k = kernels;
+
+std::int64_t usable_pixels(int width, int height, const Frame* mask) {
+  std::int64_t pixels = std::int64_t{width} * height;
+  for (int y = 0; mask != nullptr && y < height; ++y) {
+    const std::uint8_t* row = mask->planes[0] + y * mask->strides[0];
+    pixels -= std::count(row, row + width, 0);
+  }
+  return pixels;
+}
+
+}  // namespace
+
+PointEngine::PointEngine(Device& device, const TrackerOptions& options, int width, int height,
+                         const Frame* mask)
+    : device_{device},
+      plan_{make_plan(options, width, height, usable_pixels(width, height, mask))},
+      frames_{device, width, height, plan_.pyramid_levels, options.blur},
+      prepare_{device.make_stream()},
+      detect_{device.make_stream()},
+      track_{device.make_stream()} {
+  if (mask != nullptr) mask_.upload(*mask, device, *track_);
+  lasting_ = Arena{device, [&](Arena& arena) { lay_out_lasting(arena); }};
+  for (Slot& slot : slots_) {
+    slot.zeroed = Arena{device, [&](Arena& arena) { lay_out_zeroed(arena, slot.state); }};
+    slot.prepared = device.make_marker(false);
+    slot.corners_found = device.make_marker(false);
+  }
+
+  std::vector<k::Point> vacant(capacity());
+  for (int row = 0; row < capacity(); ++row) vacant[row].slot = row;
+  track_->copy(slots_.back().state.current, vacant.data(), vacant.size());
+  const k::Disc disc = k::make_disc();
+  track_->copy(disc_, &disc, 1);
+  track_->finish();
+}
+
+void PointEngine::lay_out_lasting(Arena& arena) {
+  const std::size_t rows = capacity();
+  const std::size_t anchored_rows = plan_.anchors ? rows : 0;
+  const std::size_t search_side = k::SearchArea::side_for(plan_.settings.search_radius);
+  const Frame& mask = mask_.frame();
+  followed_ = arena.take<k::Point>(rows);
+  disc_ = arena.take<k::Disc>(1);
+  const k::State shared{
+      .settings = plan_.settings,
+      .mask = {mask_.canvas().planes[0], mask.width, mask.width, mask.height},
+      .disc = disc_,
+      .next_id = arena.take<std::int64_t>(1),
+      .memory = arena.take<k::Memory>(anchored_rows),
+      .anchors = arena.take<k::Anchors>(anchored_rows),
+      .matches = arena.take<k::Match>(anchored_rows),
+      .search_scores =
+          arena.take<float>(plan_.searches ? k::kMaxSearches * search_side * search_side : 0),
+  };
+  for (int i = 0; i < kRingSize; ++i) {
+    Slot& slot = slots_[i];
+    slot.state = shared;
+    slot.state.before = frames_.pyramid(i - 1);
+    slot.state.now = frames_.pyramid(i);
+    slot.state.current = arena.take<k::Point>(rows);
+    slot.state.shift = slot.shift = arena.take<k::FrameShift>(1);
+    slot.shift_scores = arena.take<int>(k::CorrelateShifts::count());
+    const k::Plane& level =
+        slot.state.now.level[plan_.anchors ? plan_.shift_level : k::kMaxLevels - 1];
+    k::Relief& relief = slot.relief = {nullptr, level.width, level.height};
+    relief.values =
+        arena.take<std::int16_t>(relief.size() + 2 * relief.padding(), relief.padding());
+  }
+}
+
+void PointEngine::lay_out_zeroed(Arena& arena, k::State& state) const {
+  state.tally = arena.take<k::Tally>(1);
+  if (plan_.settings.max_detected == 0) return;
+  const std::size_t cells = plan_.cells.size();
+  state.corners = {plan_.cells,
+                   arena.take<k::Key>(cells),
+                   arena.take<int>(cells),
+                   arena.take<int>(cells),
+                   arena.take<int>(cells),
+                   arena.take<k::Key>(1)};
+  for (int size = 0; size < k::kBlockSizes; ++size) {
+    const k::Grid& grid = plan_.blocks[size];
+    state.corners.blocks[size] = {grid, arena.take<k::Key>(grid.size()),
+                                  arena.take<int>(grid.size())};
+  }
+}
+
+PointEngine::Queued PointEngine::submit(const Frame& frame, const Wishes& wishes, bool whole_frame,
+                                        bool alone) {
+  const Slot& before = slots_[(index_ + kRingSize - 1) % kRingSize];
+  Slot& slot = slots_[index_ % kRingSize];
+  const bool detects = plan_.settings.max_detected > 0;
+  const bool keeps_table = plan_.anchors || detects || wishes.restart || !wishes.requests.empty();
+  has_picked_ = has_picked_ || !wishes.requests.empty();
+  k::State& state = slot.state;
+  state.previous = before.state.current;
+  state.followed = keeps_table ? followed_ : state.current;
+  state.first_free_id = wishes.first_free_id;
+  state.restart = wishes.restart;
+
+  Stream& prepare = alone ? *track_ : *prepare_;
+  // The frame before may have been prepared on the tracking stream.
+  if (!alone && before.was_alone) prepare.follow(*before.prepared);
+  if (keeps_table) slot.zeroed.clear(prepare);
+  upload_requests(slot, wishes.requests, prepare);
+  const Canvas* uploaded = frames_.push(index_, frame, whole_frame, prepare);
+  if (plan_.anchors) estimate_shift(before, slot, prepare);
+  slot.was_alone = alone && plan_.anchors;
+  if (!alone || detects || slot.was_alone) prepare.record(*slot.prepared);
+  if (!alone) track_->follow(*slot.prepared);
+
+  follow(state);
+  if (detects) {
+    detect_->follow(*slot.prepared);
+    find_corners(state);
+    detect_->record(*slot.corners_found);
+  }
+  if (keeps_table) keep_table(slot);
+  ++index_;
+  return {uploaded, state.current, *track_};
+}
+
+void PointEngine::upload_requests(Slot& slot, std::span<const k::Request> requests,
+                                  Stream& stream) {
+  if (slot.requests.size() < requests.size()) {
+    const std::size_t room = std::bit_ceil(requests.size());
+    slot.host_requests = device_.allocate_host<k::Request>(room);
+    slot.requests = device_.allocate<k::Request>(room);
+  }
+  slot.state.requests = slot.requests.data();
+  slot.state.request_count = static_cast<int>(requests.size());
+  if (requests.empty()) return;
+  std::ranges::copy(requests, slot.host_requests.data());
+  stream.copy(slot.requests.data(), slot.host_requests.data(), requests.size());
+}
+
+void PointEngine::estimate_shift(const Slot& before, const Slot& slot, Stream& stream) const {
+  stream.run(k::MakeRelief{slot.state.now.level[plan_.shift_level], slot.relief});
+  stream.run(k::CorrelateShifts{before.relief, slot.relief, slot.shift_scores});
+  stream.run(k::PickShift{slot.shift_scores, before.shift, slot.shift, plan_.shift_level});
+}
+
+void PointEngine::find_corners(const k::State& state) const {
+  const k::Corners& corners = state.corners;
+  detect_->find_corners({state.now.level[0], state.mask, state.settings.min_corner_score,
+                         corners.grid, corners.best});
+  detect_->run(k::CompareCorners{corners});
+  detect_->run(k::FindStrongestCorner{corners});
+}
+
+void PointEngine::follow(const k::State& state) const {
+  if (!plan_.anchors) {
+    track_->run(k::FollowPlain{state});
+    return;
+  }
+  track_->run(k::MatchPoints{state});
+  track_->run(k::CollectVotes{state});
+  track_->run(k::FitDominantMotion{state});
+  track_->run(k::FindLocalMotion{state});
+  track_->run(k::SettlePoints{state});
+  if (plan_.searches && has_picked_) {
+    track_->run(k::ListSearches{state});
+    track_->run(k::ScoreSearches{state});
+    track_->run(k::SettleSearches{state});
+  }
+}
+
+void PointEngine::keep_table(const Slot& slot) const {
+  const k::State& state = slot.state;
+  const bool detects = plan_.settings.max_detected > 0;
+  if (state.request_count > 0) {
+    track_->run(k::CarryRequests{state});
+    track_->run(k::ServeRequests{state});
+  }
+  if (detects) {
+    track_->follow(*slot.corners_found);
+    track_->run(k::ClaimCells{state});
+  }
+  track_->run(k::CompactTable{state});
+  if (state.request_count > 0) track_->run(k::AppendRequests{state});
+  if (detects) {
+    track_->run(k::RankCorners{state});
+    track_->run(k::ChooseLastPriority{state});
+    track_->run(k::BearCorners{state});
+  }
+}
+
+}  // namespace flowtrack

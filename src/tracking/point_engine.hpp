@@ -1,0 +1,77 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "tracking/frame_ring.hpp"
+#include "tracking/plan.hpp"
+
+namespace flowtrack {
+
+/// The caller's wishes for one frame.
+struct Wishes {
+  std::vector<kernels::Request> requests;  ///< in order of id, one for each
+  std::int64_t first_free_id = 0;
+  bool restart = false;
+};
+
+/// Owns the tracker's device memory and queues the steps of each frame. It never waits, and takes
+/// its arguments on trust.
+class PointEngine {
+ public:
+  /// `mask` is a gray host frame, or null.
+  PointEngine(Device& device, const TrackerOptions& options, int width, int height,
+              const Frame* mask);
+
+  struct Queued {
+    const Canvas* uploaded;  ///< see FrameRing::push
+    const kernels::Point* table;
+    Stream& stream;  ///< whose work so far completes the table
+  };
+
+  /// At most kRingSize - 1 frames may be unfinished, this one included. If it is `alone`, there is
+  /// nothing to overlap with, and it saves the cost of going from one stream to another.
+  Queued submit(const Frame& frame, const Wishes& wishes, bool whole_frame, bool alone);
+
+  [[nodiscard]] int capacity() const { return plan_.settings.capacity; }
+
+ private:
+  /// What each frame in flight has to itself.
+  struct Slot {
+    kernels::State state;
+    kernels::Relief relief;
+    int* shift_scores = nullptr;
+    kernels::FrameShift* shift = nullptr;
+    bool was_alone = false;
+    Arena zeroed;  ///< anew for each frame
+    Buffer<kernels::Request> host_requests;
+    Buffer<kernels::Request> requests;
+    std::unique_ptr<Marker> prepared;
+    std::unique_ptr<Marker> corners_found;
+  };
+
+  void lay_out_lasting(Arena& arena);
+  void lay_out_zeroed(Arena& arena, kernels::State& state) const;
+  void upload_requests(Slot& slot, std::span<const kernels::Request> requests, Stream& stream);
+  void estimate_shift(const Slot& before, const Slot& slot, Stream& stream) const;
+  void find_corners(const kernels::State& state) const;
+  void follow(const kernels::State& state) const;
+  void keep_table(const Slot& slot) const;
+
+  Device& device_;
+  Plan plan_;
+  std::int64_t index_ = 0;
+  bool has_picked_ = false;
+  Picture mask_;
+  FrameRing frames_;
+  std::array<Slot, kRingSize> slots_;
+  kernels::Point* followed_ = nullptr;
+  kernels::Disc* disc_ = nullptr;
+  Arena lasting_;
+  // Last, so that their work ends before any memory is freed.
+  std::unique_ptr<Stream> prepare_;
+  std::unique_ptr<Stream> detect_;
+  std::unique_ptr<Stream> track_;
+};
+
+}  // namespace flowtrack

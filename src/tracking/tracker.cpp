@@ -1,0 +1,228 @@
+#include "flowtrack/tracker.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+#include "core/settings.hpp"
+#include "device/cuda.hpp"
+#include "render/overlay.hpp"
+#include "tracking/frame_clock.hpp"
+#include "tracking/point_engine.hpp"
+
+namespace flowtrack {
+
+static_assert(Tracker::kMaxInFlight < kRingSize);
+static_assert(static_cast<int>(EventKind::born) == static_cast<int>(kernels::Verdict::born) &&
+              static_cast<int>(EventKind::removed) == static_cast<int>(kernels::Verdict::removed));
+
+using kernels::Request;
+
+std::string_view name(EventKind kind) {
+  constexpr std::array kNames{"born",    "recovered", "corrected",    "left",
+                              "covered", "faded",     "inconsistent", "merged",
+                              "masked",  "cut",       "replaced",     "removed"};
+  return kNames.at(static_cast<std::size_t>(kind) - 1);
+}
+
+/// Checks every argument, so that nothing below it has to.
+class Tracker::Impl {
+ public:
+  Impl(const TrackerOptions& options, const Compute& compute) : options_{options} {
+    validate({.tracker = options});
+    opened_ = open_device(compute);
+    wishes_.first_free_id = options.first_id;
+  }
+
+  void submit(const Frame& frame, const Canvas* canvas) {
+    const ProfilerRange range{"submit"};
+    if (in_flight() == kMaxInFlight)
+      fail<UsageError>("{} frames are in flight; collect one first", kMaxInFlight);
+    clock_.check(frame, canvas);
+    order_requests(frame);
+    if (!engine_) start(frame);
+
+    Slot& slot = slots_[submitted_ % kRingSize];
+    const bool shares_upload = canvas != nullptr && canvas->background.planes == frame.planes;
+    const auto queued = engine_->submit(frame, wishes_, shares_upload, in_flight() == 0);
+    queued.stream.record(*slot.tracked);
+    output_->follow(*slot.tracked);
+    output_->copy(slot.table.data(), queued.table, slot.table.size());
+    if (canvas != nullptr) {
+      if (!overlay_)
+        overlay_.emplace(*opened_.device, frame.width, frame.height, engine_->capacity(),
+                         options_.max_points);
+      overlay_->draw(*output_, overlay_options_, queued.table, *canvas,
+                     shares_upload ? queued.uploaded : nullptr);
+    }
+    output_->record(*slot.done);
+
+    slot.tick = clock_.advance(frame);
+    slot.placed = placements();
+    wishes_.requests.clear();
+    wishes_.restart = false;
+    ++submitted_;
+  }
+
+  void collect(TrackedFrame& result) {
+    const ProfilerRange range{"collect"};
+    if (in_flight() == 0) fail<UsageError>("no frame is in flight; submit one first");
+    Slot& slot = slots_[collected_ % kRingSize];
+    slot.done->wait();
+    result.index = collected_++;
+    result.time = slot.tick.time;
+    result.tracks.clear();
+    result.events.clear();
+    slot.placed = picked_ = 0;
+    const auto rate = static_cast<float>(1 / slot.tick.interval);
+    for (const kernels::Point& point : std::span{slot.table.data(), slot.table.size()}) {
+      if (point.status == kernels::Status::vacant) continue;
+      picked_ += point.picked && point.status != kernels::Status::ended ? 1 : 0;
+      if (point.verdict != kernels::Verdict::none) {
+        result.events.push_back({point.id, static_cast<EventKind>(point.verdict)});
+      }
+      if (point.status == kernels::Status::live) {
+        result.tracks.push_back({point.id,
+                                 {point.position.x, point.position.y},
+                                 {rate * point.motion.x, rate * point.motion.y},
+                                 point.quality});
+      }
+    }
+  }
+
+  const TrackedFrame& track(const Frame& frame) {
+    if (in_flight() > 0) fail<UsageError>("track() cannot be called with frames in flight");
+    submit(frame, nullptr);
+    collect(result_);
+    return result_;
+  }
+
+  [[nodiscard]] int in_flight() const { return static_cast<int>(submitted_ - collected_); }
+
+  void request(Request::Kind kind, std::int64_t id, Vec2 position, bool from_last_frame = false) {
+    constexpr std::int64_t kMaxId = std::int64_t{1}
+                                    << 53;  // beyond it, readers that use doubles mix ids up
+    if (kind != Request::Kind::place_new && (id < 0 || id > kMaxId)) {
+      fail<UsageError>("an id must be from 0 to {}, not {}", kMaxId, id);
+    }
+    wishes_.requests.push_back(
+        {id, {position.x, position.y}, kind, from_last_frame && submitted_ > 0});
+    if (kind == Request::Kind::place)
+      wishes_.first_free_id = std::max(wishes_.first_free_id, id + 1);
+  }
+
+  void restart() { wishes_.restart = true; }
+
+  void set_mask(const Frame& mask) {
+    if (engine_) fail<UsageError>("the mask must be set before the first frame");
+    if (mask.format != PixelFormat::gray || mask.on_gpu)
+      fail<UsageError>("the mask must be a gray picture in host memory");
+    check_frame(mask);
+    mask_.emplace().assign(mask, *opened_.device);
+  }
+
+  void set_overlay(const OverlayOptions& options) {
+    validate({.overlay = options});
+    overlay_options_ = options;
+  }
+
+  [[nodiscard]] const OpenDevice& opened() const { return opened_; }
+
+ private:
+  struct Slot {
+    Buffer<kernels::Point> table;
+    std::unique_ptr<Marker> tracked;
+    std::unique_ptr<Marker> done;
+    FrameClock::Tick tick;
+    std::ptrdiff_t placed = 0;  ///< while in flight
+  };
+
+  void start(const Frame& frame) {
+    const Frame* mask = mask_ ? &mask_->frame() : nullptr;
+    if (mask != nullptr && (mask->width != frame.width || mask->height != frame.height)) {
+      fail<UsageError>("the mask is {}x{}, but the frames are {}x{}", mask->width, mask->height,
+                       frame.width, frame.height);
+    }
+    Device& device = *opened_.device;
+    auto engine = std::make_unique<PointEngine>(device, options_, frame.width, frame.height, mask);
+    for (Slot& slot : slots_) {
+      slot = {device.allocate_host<kernels::Point>(engine->capacity()), device.make_marker(false),
+              device.make_marker(false)};
+    }
+    output_ = device.make_stream();
+    engine_ = std::move(engine);
+  }
+
+  [[nodiscard]] std::ptrdiff_t placements() const {
+    return std::ranges::count_if(wishes_.requests,
+                                 [](const Request& r) { return r.kind != Request::Kind::remove; });
+  }
+
+  /// Sorts the requests by id; of several for one id, the last stands. Refused ones are forgotten.
+  void order_requests(const Frame& frame) {
+    auto& requests = wishes_.requests;
+    std::ranges::stable_sort(requests, {}, &Request::id);
+    const auto superseded = [](const Request& a, const Request& b) {
+      return a.id == b.id && a.id >= 0;
+    };
+    requests.erase(requests.begin(),
+                   std::unique(requests.rbegin(), requests.rend(), superseded).base());
+
+    const kernels::Plane bounds{.width = frame.width, .height = frame.height};
+    const auto outside = std::ranges::find_if(
+        requests, [&](const Request& r) { return !bounds.contains(r.position); });
+    if (outside != requests.end()) {
+      const kernels::Vec2 position = outside->position;
+      requests.clear();
+      fail<UsageError>("the point ({}, {}) is outside the {}x{} picture", position.x, position.y,
+                       frame.width, frame.height);
+    }
+    std::ptrdiff_t picked = picked_ + placements();
+    for (const Slot& slot : slots_) picked += slot.placed;
+    if (!requests.empty() && picked > options_.max_added_points) {
+      requests.clear();
+      fail<UsageError>("there would be {} added points; max_added_points is {}", picked,
+                       options_.max_added_points);
+    }
+  }
+
+  TrackerOptions options_;
+  OverlayOptions overlay_options_;
+  OpenDevice opened_;
+  FrameClock clock_;
+  Wishes wishes_;
+  std::optional<Picture> mask_;
+  std::int64_t submitted_ = 0;
+  std::int64_t collected_ = 0;
+  std::ptrdiff_t picked_ = 0;  ///< rows that added points held in the last frame collected
+  TrackedFrame result_;
+  std::array<Slot, kRingSize> slots_;
+  std::unique_ptr<PointEngine> engine_;
+  std::optional<Overlay> overlay_;
+  std::unique_ptr<Stream> output_;  // last, so that its work ends before any memory is freed
+};
+
+Tracker::Tracker(const TrackerOptions& options, const Compute& compute)
+    : impl_{std::make_unique<Impl>(options, compute)} {}
+Tracker::Tracker(Tracker&&) noexcept = default;
+Tracker& Tracker::operator=(Tracker&&) noexcept = default;
+Tracker::~Tracker() = default;
+
+const TrackedFrame& Tracker::track(const Frame& frame) { return impl_->track(frame); }
+void Tracker::submit(const Frame& frame, const Canvas* canvas) { impl_->submit(frame, canvas); }
+void Tracker::collect(TrackedFrame& result) { impl_->collect(result); }
+int Tracker::in_flight() const { return impl_->in_flight(); }
+void Tracker::add_point(Vec2 position) { impl_->request(Request::Kind::place_new, -1, position); }
+void Tracker::add_point_from_last_frame(Vec2 position) {
+  impl_->request(Request::Kind::place_new, -1, position, true);
+}
+void Tracker::place_point(std::int64_t id, Vec2 position) {
+  impl_->request(Request::Kind::place, id, position);
+}
+void Tracker::remove_point(std::int64_t id) { impl_->request(Request::Kind::remove, id, {}); }
+void Tracker::restart() { impl_->restart(); }
+void Tracker::set_mask(const Frame& mask) { impl_->set_mask(mask); }
+void Tracker::set_overlay(const OverlayOptions& options) { impl_->set_overlay(options); }
+Backend Tracker::backend() const { return impl_->opened().device->backend(); }
+const std::string& Tracker::device_name() const { return impl_->opened().description; }
+
+}  // namespace flowtrack
