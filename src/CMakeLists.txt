@@ -64,10 +64,15 @@ if(NOT FLOWTRACK_PROGRAMS)
   return()
 endif()
 
+flowtrack_module(bench
+  bench/clip.cpp bench/measurement.cpp bench/opencv_bench.cpp bench/suite.cpp
+  bench/tracker_bench.cpp
+  USES flowtrack_pipeline OpenCV::video)
+
 flowtrack_module(cli
-  cli/devices_command.cpp cli/flags.cpp cli/presentation.cpp cli/progress.cpp cli/screen.cpp
+  cli/bench_command.cpp cli/devices_command.cpp cli/flags.cpp cli/presentation.cpp cli/progress.cpp cli/screen.cpp
   cli/shared_flags.cpp cli/signals.cpp cli/track_command.cpp cli/window.cpp
-  USES flowtrack_pipeline CLI11::CLI11 PkgConfig::SDL)
+  USES flowtrack_bench CLI11::CLI11 PkgConfig::SDL)
 set_source_files_properties(cli/flags.cpp PROPERTIES COMPILE_DEFINITIONS
   "FLOWTRACK_VERSION=\"${PROJECT_VERSION}\";FLOWTRACK_BUILD_NOTE=\"$<$<NOT:$<BOOL:${FLOWTRACK_HAS_CUDA}>>: (built without CUDA)>\"")
 

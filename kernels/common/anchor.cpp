@@ -22,14 +22,14 @@ Disc make_disc() {
   std::sort(core_end, pixels.begin() + kAnchorSamples, by_row);
 
   // A biweight: close to a Gaussian of sigma 6, and free of libm's rounding.
-  const float reach = TUNE(reach, 13.5F);
+  constexpr float kReach = 13.5F;
   Disc disc;
   std::size_t even = 0;
   for (int i = 0; i < kAnchorSamples; ++i) {
     const auto [squared_radius, y, x] = pixels[i];
     disc.x[i] = static_cast<float>(x);
     disc.y[i] = static_cast<float>(y);
-    disc.weight[i] = square(larger(0.0F, 1 - static_cast<float>(squared_radius) / square(reach)));
+    disc.weight[i] = square(larger(0.0F, 1 - static_cast<float>(squared_radius) / square(kReach)));
     if (x % 2 == 0 && y % 2 == 0 && squared_radius <= 110) disc.even.at(even++) = i;
   }
   return disc;

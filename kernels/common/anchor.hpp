@@ -37,6 +37,7 @@ struct Fit {
   Vec2 position;
   Mat2 warp;
   float likeness = -1;  ///< correlation over the disc; -1 if the fit failed
+  float misfit = 1;     ///< residual variance where the disc agrees, as a share of its own
   float core = -1;      ///< the like for the disc's centre, which tells if the point is covered
   float contrast = 1;   ///< the picture's, as a share of the anchor's
   float sigma = 0;      ///< how uncertain the position is in its worst direction, in pixels
@@ -54,8 +55,8 @@ struct AnchorSample {
         weight{L::select(word >= kValidBit, L::load(&disc.weight[step * kLanes]), 0.0F)} {}
 
   [[nodiscard]] FT_INLINE Float gray() const { return L::to_float(word & 255); }
-  [[nodiscard]] FT_INLINE Float slope_x() const { return slope(word >> 8); }
-  [[nodiscard]] FT_INLINE Float slope_y() const { return slope(word >> 18); }
+  [[nodiscard]] FT_INLINE Float half_slope_x() const { return half_slope(word >> 8); }
+  [[nodiscard]] FT_INLINE Float half_slope_y() const { return half_slope(word >> 18); }
 
   FT_INLINE static typename L::Int pack(const typename L::Int& gray, const typename L::Int& dx,
                                         const typename L::Int& dy, const typename L::Mask& valid) {
@@ -69,8 +70,8 @@ struct AnchorSample {
   Float weight;
 
  private:
-  FT_INLINE static Float slope(const typename L::Int& bits) {
-    return L::fma(L::to_float(bits & 1023), 0.5F, -128.0F);
+  FT_INLINE static Float half_slope(const typename L::Int& bits) {
+    return L::fma(L::to_float(bits & 1023), 0.25F, -64.0F);
   }
 };
 
@@ -82,11 +83,10 @@ FT_INLINE Pose capture_anchor(const Plane& plane, Vec2 point, const Disc& disc,
   for (int first = 0; first < kAnchorSamples; first += kLanes) {
     const auto x = L::load(&disc.x[first]) + centre.x;
     const auto y = L::load(&disc.y[first]) + centre.y;
-    const auto offset = L::to_int(y) * plane.stride + L::to_int(x);
-    const auto read = [&](int dx, int dy) { return L::pixel_pair(plane.at(dx, dy), offset); };
-    const auto here = read(0, 0);
-    L::store(AnchorSample<L>::pack(here.left, here.right - read(-1, 0).left,
-                                   read(0, 1).left - read(0, -1).left, covers<L>(plane, x, y)),
+    const auto rows = L::gather_rows(plane, L::to_int(x) - 1, L::to_int(y) - 1);
+    const auto pixel = [&](int row, int column) { return rows[row] >> 8 * column & 255; };
+    L::store(AnchorSample<L>::pack(pixel(1, 1), pixel(1, 2) - pixel(1, 0),
+                                   pixel(2, 1) - pixel(0, 1), covers<L>(plane, x, y)),
              &pixels[first]);
   }
   return {point - centre, {}};
@@ -126,6 +126,8 @@ struct Moments {
 template <class L>
 struct Patch {
   std::array<typename L::Float, kAnchorSteps> gray;
+  std::array<typename L::Float, kAnchorSteps> slope_x;  ///< along the anchor's axes
+  std::array<typename L::Float, kAnchorSteps> slope_y;
   std::array<typename L::Float, kAnchorSteps> weight;
 };
 
@@ -148,8 +150,11 @@ FT_INLINE Comparison sample_patch(const Plane& plane, const AnchorPixels& pixels
     const Float y = L::fma(sample.x, warp.yx, L::fma(sample.y, warp.yy, centre.y));
     const Float w = L::select(covers<L>(plane, x, y), sample.weight, 0.0F);
     const Float t = sample.gray() - base.x;
-    const Float i = interpolate<L>(plane, x, y) - base.y;
+    const Interpolated<Float> seen = interpolate<L>(plane, x, y);
+    const Float i = seen.gray - base.y;
     patch.gray[step] = i;
+    patch.slope_x[step] = L::fma(seen.slope_x, warp.xx, seen.slope_y * warp.yx);
+    patch.slope_y[step] = L::fma(seen.slope_x, warp.xy, seen.slope_y * warp.yy);
     patch.weight[step] = w;
     sums[0] = sums[0] + w;
     sums[1] = L::fma(w, t, sums[1]);
@@ -181,7 +186,8 @@ struct Exposure {
   float bias;
 };
 
-/// Linearises about the anchor (inverse compositional), with Cauchy weights against occlusion.
+/// Linearises with the mean of the two slopes, which treats anchor and picture alike: as a look
+/// changes, the fit is then biased neither way. Cauchy weights leave out what is covered.
 template <class L>
 FT_INLINE NormalEquations linearise(const AnchorPixels& pixels, const Disc& disc,
                                     const Patch<L>& patch, float anchor_mean, Exposure exposure,
@@ -197,8 +203,8 @@ FT_INLINE NormalEquations linearise(const AnchorPixels& pixels, const Disc& disc
     const Float residual = L::fma(patch.gray[step], exposure.gain, exposure.bias) - t;
     const Float weight =
         patch.weight[step] / L::fma(residual * residual, 1 / outlier_variance, 1.0F);
-    const Float gx = sample.slope_x();
-    const Float gy = sample.slope_y();
+    const Float gx = L::fma(patch.slope_x[step], 0.5F * exposure.gain, sample.half_slope_x());
+    const Float gy = L::fma(patch.slope_y[step], 0.5F * exposure.gain, sample.half_slope_y());
     const std::array<Float, kUnknowns + 1> column{
         gx, gy, gx * sample.x, gx * sample.y, gy * sample.x, gy * sample.y, t, 1.0F, residual};
     FT_UNROLL
@@ -222,8 +228,10 @@ FT_INLINE NormalEquations linearise(const AnchorPixels& pixels, const Disc& disc
 
 /// Holds the fit to where it began, more firmly the worse the anchor explains the picture.
 FT_INLINE void add_priors(NormalEquations& equations, Vec2 moved, const Mat2& bent) {
-  const float shift = equations.variance / square(TUNE(shift_prior, 1));
-  const float warp = equations.variance / square(TUNE(warp_prior, 0.01));
+  constexpr float kShiftSigma = 0.5F;  // pixels
+  constexpr float kWarpSigma = 0.0025F;
+  const float shift = equations.variance / square(kShiftSigma);
+  const float warp = equations.variance / square(kWarpSigma);
   const std::array<float, kUnknowns> stiffness{shift, shift, warp, warp, warp, warp, 1, 1e-3F};
   const std::array<float, kUnknowns> excess{moved.x, moved.y,     bent.xx - 1, bent.xy,
                                             bent.yx, bent.yy - 1, 0,           0};
@@ -237,11 +245,12 @@ FT_INLINE void add_priors(NormalEquations& equations, Vec2 moved, const Mat2& be
 /// One less the core's residual, as a share of its contrast. A flat core borrows some of the
 /// disc's contrast, so that the middle of a plain ball still matches.
 FT_INLINE float core_likeness(const Comparison& c) {
+  constexpr float kBorrowed = 0.2F;
   const float gain = std::sqrt(c.whole.variance_t / c.whole.variance_i);
   const float offset = gain * (c.core.mean_i - c.whole.mean_i) - (c.core.mean_t - c.whole.mean_t);
   const float contrast = c.core.variance_t + square(gain) * c.core.variance_i;
   const float residual = contrast - 2 * gain * c.core.covariance + square(offset);
-  return 1 - residual / (contrast + TUNE(core_borrow, 0.2) * c.whole.variance_t);
+  return 1 - residual / (contrast + kBorrowed * c.whole.variance_t);
 }
 
 }  // namespace detail
@@ -252,7 +261,12 @@ template <class L>
 FT_INLINE Fit fit_anchor(const Plane& plane, const AnchorPixels& pixels, const Disc& disc,
                          const Pose& pose, Vec2 start, float hopeless) {
   using namespace detail;
-  constexpr float kMinWeight = 16;
+  constexpr int kMaxIterations = 4;
+  constexpr float kShortStep = 0.03F;  // pixels; the next would be several times shorter
+  constexpr float kMinWeight = 16;     // a tenth of the disc in the picture
+  // A residual of two sigmas, and of at least two gray levels, gets half weight.
+  constexpr float kOutlierVariances = 4;
+  constexpr float kLeastOutlierVariance = 4;
   Fit fit{start, pose.warp};
   if (!plane.contains(start, 2) || !stretches_less_than(pose.warp, kMaxStretch)) return fit;
   const Mat2 unwarp = inverse(pose.warp);
@@ -262,7 +276,7 @@ FT_INLINE Fit fit_anchor(const Plane& plane, const AnchorPixels& pixels, const D
   float anchor_mean = 0;
   float variance = 0;
   FT_NO_UNROLL
-  for (int iteration = 0; iteration < TUNE(fit_iterations, 5); ++iteration) {
+  for (int iteration = 0; iteration < kMaxIterations; ++iteration) {
     Patch<L> patch;
     Vec2 centre = fit.position - fit.warp * pose.point;
     const Comparison seen = sample_patch<L>(plane, pixels, disc, centre, fit.warp, base, patch);
@@ -277,10 +291,11 @@ FT_INLINE Fit fit_anchor(const Plane& plane, const AnchorPixels& pixels, const D
       variance = 2 * (1 - fit.likeness) * seen.whole.variance_t;
     }
 
-    const float outlier_variance = larger(TUNE(outlier, 4) * variance, TUNE(outlier_floor, 4));
+    const float outlier_variance = larger(kOutlierVariances * variance, kLeastOutlierVariance);
     NormalEquations equations =
         linearise<L>(pixels, disc, patch, anchor_mean, exposure, outlier_variance);
     variance = equations.variance;
+    fit.misfit = variance / seen.whole.variance_t;
     const float firmness =
         smaller_eigenvalue(equations.matrix[0], equations.matrix[1], equations.matrix[2]);
     fit.sigma = std::sqrt(variance / larger(firmness, 1e-6F));
@@ -296,7 +311,7 @@ FT_INLINE Fit fit_anchor(const Plane& plane, const AnchorPixels& pixels, const D
     if (!plane.contains(fit.position, 2) || !stretches_less_than(fit.warp, kMaxStretch)) {
       return {start, pose.warp};
     }
-    if (within(fit.position, before, TUNE(fit_epsilon, 0.03))) break;
+    if (within(fit.position, before, kShortStep)) break;
   }
   return fit;
 }

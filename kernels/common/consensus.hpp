@@ -65,9 +65,9 @@ struct FitDominantMotion {
                        motion.gradient * Vec2{votes.x[first], votes.y[first]};
 
     float support = 0;
-    float tolerance = TUNE(dominant_tolerance, 2);
+    float tolerance = 2;  // pixels
     FT_NO_UNROLL
-    for (int round = 0; round < 3; ++round, tolerance *= TUNE(dominant_shrink, 0.5F)) {
+    for (int round = 0; round < 3; ++round, tolerance *= 0.5F) {
       support = refit<L>(motion, tolerance);
     }
     if (!(support >= kMinSupport)) return;

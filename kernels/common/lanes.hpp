@@ -4,10 +4,10 @@
 // in vector registers, or in an array for the scalar reference. A lanes type `L` offers:
 //
 //   Float, Int, Mask           with the usual operators; a scalar converts to all lanes
-//   fma, min, max, floor, select, to_int, to_float
+//   fma, max, floor, select, to_int, to_float
 //   index()                    the lane's number, as a Float
 //   load(p), store(v, p)       element `lane` of p; load_pixels(p) does so for bytes
-//   pixel_pair(p, offset)      the bytes at p[offset] and p[offset + 1]
+//   gather_rows(plane, x, y)   four words: the 4 x 4 pixels from (x, y) on, a row in each
 //   sum(array<Float, N>)       adds lane i + 16 to lane i, then i + 8, 4, 2 and 1. The fixed
 //                              order makes float sums the same on every device
 //   first(), kStride           a loop `for (i = first(); i < n; i += kStride)` shares out integer
@@ -24,12 +24,6 @@ namespace flowtrack::kernels {
 
 inline constexpr int kLanes = 32;
 
-template <class Int>
-struct PixelPair {
-  Int left;
-  Int right;
-};
-
 /// Whether (x, y) has four pixels of `plane` around it.
 template <class L>
 FT_INLINE typename L::Mask covers(const Plane& plane, const typename L::Float& x,
@@ -38,20 +32,53 @@ FT_INLINE typename L::Mask covers(const Plane& plane, const typename L::Float& x
          (y <= static_cast<float>(plane.height - 1));
 }
 
-/// Bilinear interpolation. (x, y) must lie within the plane's margin.
 template <class L>
-FT_INLINE typename L::Float interpolate(const Plane& plane, const typename L::Float& x,
-                                        const typename L::Float& y) {
-  using Float = typename L::Float;
+FT_INLINE typename L::Float byte_of(const typename L::Int& word, int index) {
+  return L::to_float(word >> 8 * index & 255);
+}
+
+template <class Float>
+struct Interpolated {
+  Float gray;
+  Float slope_x;
+  Float slope_y;
+};
+
+/// The Catmull-Rom spline's weights for the pixels at -1, 0, 1 and 2, to give the value at `t`.
+template <class L, class Float = typename L::Float>
+FT_INLINE std::array<Float, 4> cubic_weights(const Float& t) {
+  const Float bow = L::fma(t, 0.5F, -0.5F) * t;
+  const Float after = bow * t;
+  const Float next = L::fma(after, -3.0F, t + bow);
+  return {bow - after, L::fma(after, 3.0F, L::fma(bow, -2.0F, 1.0F - t)), next, after};
+}
+
+/// Bicubic, because bilinear's blur would shift an asymmetric pattern by a few hundredths of a
+/// pixel. The slopes are central differences, blended linearly. (x, y) must lie within the margin.
+template <class L, class Float = typename L::Float>
+FT_INLINE Interpolated<Float> interpolate(const Plane& plane, const Float& x, const Float& y) {
   const Float left = L::floor(x);
   const Float top = L::floor(y);
-  const typename L::Int offset = L::to_int(top) * plane.stride + L::to_int(left);
-  const auto along_row = [&](const std::uint8_t* origin) {
-    const auto pair = L::pixel_pair(origin, offset);
-    return L::fma(x - left, L::to_float(pair.right - pair.left), L::to_float(pair.left));
+  const Float u = x - left;
+  const Float v = y - top;
+  const auto across = cubic_weights<L>(u);
+  const auto down = cubic_weights<L>(v);
+  const auto words = L::gather_rows(plane, L::to_int(left) - 1, L::to_int(top) - 1);
+  const auto slope = [](const std::array<Float, 4>& p, const Float& t) {
+    return L::fma(t, p[3] - p[1] - (p[2] - p[0]), p[2] - p[0]);
   };
-  const Float upper = along_row(plane.origin);
-  return L::fma(y - top, along_row(plane.origin + plane.stride) - upper, upper);
+  const auto blend = [](const std::array<Float, 4>& p, const std::array<Float, 4>& w) {
+    return L::fma(p[3], w[3], L::fma(p[2], w[2], L::fma(p[1], w[1], p[0] * w[0])));
+  };
+  const auto row = [&](int r) {
+    return std::array<Float, 4>{byte_of<L>(words[r], 0), byte_of<L>(words[r], 1),
+                                byte_of<L>(words[r], 2), byte_of<L>(words[r], 3)};
+  };
+  const std::array<Float, 4> column{blend(row(0), across), blend(row(1), across),
+                                    blend(row(2), across), blend(row(3), across)};
+  const Float upper = slope(row(1), u);
+  return {blend(column, down), L::fma(v, slope(row(2), u) - upper, upper) * 0.5F,
+          slope(column, v) * 0.5F};
 }
 
 }  // namespace flowtrack::kernels

@@ -21,60 +21,75 @@ FT_INLINE Flow photometric_flow(const Pyramid& from, const Pyramid& to, Vec2 poi
 /// Fits the birth anchor and, if that no longer fits well, the recent one.
 template <class L>
 FT_INLINE Match fit_anchors(const State& state, int slot, Vec2 start, float hopeless) {
+  constexpr float kBirthHopeless = 0.7F;
+  constexpr float kBirthMisfit = 0.025F;
+  constexpr float kMaxDrift = 2.5F;  // pixels that the birth anchor may take back
   const Memory& memory = state.memory[slot];
+  const Anchors& anchors = state.anchors[slot];
   Match match;
   FT_NO_UNROLL
-  for (int turn = 0; turn < 2; ++turn) {
+  for (int turn = 0; turn < 2; ++turn) {  // a loop, so that the GPU has one copy of the fit
     const bool birth = turn == 0;
     const bool has_fallback = birth && memory.has_recent;
-    const Anchors& anchors = state.anchors[slot];
     match.on_birth_anchor = birth;
     match.fit = fit_anchor<L>(state.now.level[0], birth ? anchors.birth : anchors.recent,
                               *state.disc, birth ? memory.birth_pose() : memory.recent, start,
-                              has_fallback ? TUNE(birth_hopeless, 0.85) : hopeless);
-    const bool fits = match.fit.likeness >= TUNE(birth_back, 0.98) &&
-                      within(match.fit.position, start, TUNE(agree, 0.7));
-    if (!has_fallback || fits) break;
+                              has_fallback ? kBirthHopeless : hopeless);
+    if (birth) match.kinship = match.fit.likeness;
+    if (!has_fallback ||
+        (match.fit.misfit <= kBirthMisfit && within(match.fit.position, start, kMaxDrift)))
+      break;
   }
   return match;
 }
 
+/// A position that is less certain than this, in pixels, is one on a bare edge or in noise.
+inline constexpr float kMaxSigma = 0.2F;
+
 /// Whether a fit is good enough to claim that the point is there.
 FT_INLINE bool convincing(const Fit& fit, float min_likeness) {
-  return fit.likeness >= min_likeness && fit.core >= TUNE(min_core, 0.7) &&
-         fit.sigma <= TUNE(max_sigma, 0.2);
+  constexpr float kCoreAllowance = 0.1F;  // fewer pixels, so more chance
+  return fit.likeness >= min_likeness && fit.core >= min_likeness - kCoreAllowance &&
+         fit.sigma <= kMaxSigma;
 }
 
 /// Checks the place to which `flow` takes `point` against its anchors, and in doubt backwards.
 template <class L>
 FT_INLINE Match confirm(const State& state, const Point& point, const Flow& flow) {
+  constexpr float kHopeless = 0.5F;
+  constexpr float kMinLikeness = 0.8F;
+  constexpr float kBeyondDoubt = 0.95F;
+  constexpr float kFadedContrast = 0.25F;
+  // Lucas-Kanade weighs all pixels alike and the fit does not: they part where two motions meet.
+  constexpr float kMaxDisagreement = 0.7F;
+
   const Vec2 start = point.position + flow.shift;
   if (flow.status != FlowStatus::found) {
     return {.fit = {start, {}},
             .loss = flow.status == FlowStatus::flat ? Verdict::faded : Verdict::covered};
   }
-  Match match = fit_anchors<L>(state, point.slot, start, TUNE(hopeless, 0.5));
+  Match match = fit_anchors<L>(state, point.slot, start, kHopeless);
   match.flow_likeness = flow.likeness;
-  constexpr float kFadedContrast = 0.25F;
-  if (!convincing(match.fit, TUNE(min_likeness, 0.8))) {
+  const Fit& fit = match.fit;
+  if (!convincing(fit, kMinLikeness)) {
     const bool faded =
-        match.fit.contrast < kFadedContrast || match.fit.sigma > TUNE(max_sigma, 0.2);
+        fit.contrast < kFadedContrast || (fit.sigma > kMaxSigma && fit.likeness >= kMinLikeness);
     match.loss = faded ? Verdict::faded : Verdict::covered;
     return match;
   }
-  if (!within(match.fit.position, start, TUNE(jump, 0.7))) return match;
+  const bool undoes_drift = match.on_birth_anchor && state.memory[point.slot].has_recent;
+  if (!undoes_drift && !within(fit.position, start, kMaxDisagreement)) return match;
 
-  const float backward_limit = state.settings.backward_limit;
-  if (backward_limit > 0 && match.fit.likeness < TUNE(sure, 0.95) &&
-      state.now.level[0].contains(start)) {
+  const float limit = state.settings.backward_limit;
+  if (limit > 0 && fit.likeness < kBeyondDoubt && state.now.level[0].contains(start)) {
     const Flow back = photometric_flow<L>(state.now, state.before, start, -1 * flow.shift,
                                           kNearLevel, state.settings);
-    if (back.status != FlowStatus::found || !within(back.shift + flow.shift, {}, backward_limit)) {
+    if (back.status != FlowStatus::found || !within(back.shift + flow.shift, {}, limit)) {
       match.loss = Verdict::inconsistent;
       return match;
     }
   }
-  match.loss = state.forbids(match.fit.position);
+  match.loss = state.forbids(fit.position);
   return match;
 }
 
@@ -112,10 +127,11 @@ struct MatchPoints {
   /// Tries guesses from the likeliest down, until one looks as alike as this point's frames do.
   template <class L>
   [[nodiscard]] FT_INLINE Flow best_flow(const Point& point) const {
+    constexpr float kLeeway = 0.03F;
+    constexpr float kClearlyBetter = 0.02F;
     const FrameShift& frame = *state.shift;
     const Vec2 with_camera = point.age > 0 ? point.motion + frame.change : frame.shift;
-    const float enough =
-        1 - TUNE(enough_factor, 2) * state.memory[point.slot].usual_misfit - TUNE(enough, 0.03);
+    const float enough = 1 - 2 * state.memory[point.slot].usual_misfit - kLeeway;
     Flow best{with_camera, -2};
     FT_NO_UNROLL
     for (int guess = 0; guess < 3 && best.likeness < enough; ++guess) {
@@ -123,7 +139,7 @@ struct MatchPoints {
       const Flow flow = photometric_flow<L>(state.before, state.now, point.position,
                                             guess == 1 ? point.motion : with_camera,
                                             guess == 2 ? kMaxLevels : kNearLevel, state.settings);
-      if (flow.likeness > best.likeness + TUNE(better, 0.02)) best = flow;
+      if (flow.likeness > best.likeness + kClearlyBetter) best = flow;
     }
     return best;
   }

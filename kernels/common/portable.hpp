@@ -78,15 +78,3 @@ FT_INLINE constexpr int divide_up(int value, int divisor) {
 }
 
 }  // namespace flowtrack::kernels
-#include <cstdlib>
-#ifdef __CUDA_ARCH__
-#define TUNE(name, value) (static_cast<float>(value))
-#elif defined(__CUDACC__)
-#define TUNE(name, value) (static_cast<float>(value))
-#else
-#define TUNE(name, value)                                                               \
-  ([] {                                                                                 \
-    static const float v = getenv(#name) ? (float)atof(getenv(#name)) : (float)(value); \
-    return v;                                                                           \
-  }())
-#endif

@@ -125,34 +125,36 @@ struct SettleSearches {
 
   template <class L>
   FT_INLINE void run(int search) const {
+    constexpr float kMinPeak = 0.6F;
+    constexpr float kMaxRival = 0.85F;
+    constexpr float kMinLikeness = 0.85F;
+    constexpr float kMaxKinshipLoss = 0.2F;
+    constexpr float kNovelty = 0.1F;
     if (!is_searched(state, search)) return;
     const SearchArea area{state, search};
     const Key peak = find_peak<L>(area.scores, area.side, area.side);
     const Key rival = find_peak<L>(area.scores, area.side, area.side,
                                    static_cast<int>(key_tie_breaker(peak)), kAnchorRadius / 3);
-    if (key_score(peak) < TUNE(search_peak, 0.6) ||
-        key_score(rival) > TUNE(search_rival, 0.85) * key_score(peak))
-      return;
+    if (key_score(peak) < kMinPeak || key_score(rival) > kMaxRival * key_score(peak)) return;
 
     const Point& point = state.previous[area.row];
     Match match = fit_anchors<L>(state, point.slot, area.position(peak), 0);
-    if (!convincing(match.fit, TUNE(search_likeness, 0.8)) ||
+    if (!convincing(match.fit, kMinLikeness) ||
+        match.kinship < state.memory[point.slot].usual_kinship - kMaxKinshipLoss ||
         state.forbids(match.fit.position) != Verdict::none)
       return;
 
-    const Plane& plane = state.now.level[0];
     const Vec2 place = match.fit.position;
-    const Vec2 expected = motion_at(dominant_motion(state), plane, place) +
-                          state.tally->local_motion[region_of(plane, place)];
+    const Surroundings around{state, place};
     const Flow back =
-        photometric_flow<L>(state.now, state.before, place, -1 * expected, 0, state.settings);
-    if (back.likeness > match.fit.likeness - TUNE(search_new, 0.1)) return;
+        photometric_flow<L>(state.now, state.before, place, -1 * around.local, 0, state.settings);
+    if (back.likeness > match.fit.likeness - kNovelty) return;
 
     // A lost point's row has been carried along since it was last seen.
     const auto frames = static_cast<float>(state.memory[point.slot].frames_lost);
-    const Vec2 motion = (1 / frames) * (place - point.position + (frames - 1) * expected);
+    const Vec2 motion = (1 / frames) * (place - point.position + (frames - 1) * around.dominant);
     match.flow_likeness = match.fit.likeness;
-    accept<L>(state, area.row, match, motion, expected);
+    accept<L>(state, area.row, match, motion, around);
   }
 };
 

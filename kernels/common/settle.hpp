@@ -8,30 +8,58 @@ namespace flowtrack::kernels {
 /// Motions that differ by more than this, in pixels, are different motions.
 inline constexpr float kSameMotion = 2;
 
+/// How the picture moved at one place.
+struct Surroundings {
+  FT_INLINE Surroundings(const State& state, Vec2 position) {
+    const Motion motion = dominant_motion(state);
+    gradient = motion.gradient;
+    dominant = motion_at(motion, state.now.level[0], position);
+    local = dominant + state.tally->local_motion[region_of(state.now.level[0], position)];
+  }
+
+  Mat2 gradient;
+  Vec2 dominant;
+  Vec2 local;  ///< as the nearest points did
+};
+
 /// Writes a row that was found, and keeps its anchors in step with its look.
 template <class L>
-FT_INLINE void accept(const State& state, int row, const Match& match, Vec2 motion, Vec2 expected) {
+FT_INLINE void accept(const State& state, int row, const Match& match, Vec2 motion,
+                      const Surroundings& around) {
+  constexpr float kWornMisfit = 0.01F;
+  constexpr float kGradual = 0.9F;
+  constexpr float kMaxAnchorStretch = 1.8F;
   Point point = aged(state.previous[row]);
   Memory memory = state.memory[point.slot];
   const Fit& fit = match.fit;
-  if (match.on_birth_anchor) memory.has_recent = false;
-  (match.on_birth_anchor ? memory.birth : memory.recent).warp = fit.warp;
+  if (match.on_birth_anchor) {
+    memory.has_recent = false;
+    memory.birth.warp = fit.warp;
+  } else {
+    memory.recent.warp = fit.warp;
+  }
 
-  const float misfit = 1 - match.flow_likeness;
-  // A look that changes gradually is the point's own; a sudden change is something passing by.
-  const bool changed = fit.likeness < TUNE(refresh, 0.98) &&
-                       match.flow_likeness > TUNE(steady, 0.9) &&
-                       1 - fit.likeness > TUNE(refresh_ratio, 0) * misfit;
-  if (changed || !stretches_less_than(fit.warp, TUNE(refresh_stretch, 1.8))) {
+  // A look that changes all over and gradually is the point's own. If only a part changes, or
+  // all at once, something is passing by.
+  const bool changed = fit.misfit > kWornMisfit && match.flow_likeness > kGradual;
+  if (changed || !stretches_less_than(fit.warp, kMaxAnchorStretch)) {
     memory.birth = memory.birth_pose();
     memory.recent = capture_anchor<L>(state.now.level[0], fit.position, *state.disc,
                                       state.anchors[point.slot].recent);
     memory.has_recent = true;
   }
-  memory.usual_misfit =
-      point.age == 1 ? misfit : mix(memory.usual_misfit, misfit, TUNE(usual, 0.3));
-  memory.independent = !within(motion, expected, kSameMotion);
+  memory.turn_with(around.gradient);
+
+  // Plain means at first, running ones later.
+  const float fast = larger(0.3F, 1 / static_cast<float>(point.age));
+  const float slow = larger(0.05F, 1 / static_cast<float>(point.age));
+  memory.usual_misfit = mix(memory.usual_misfit, 1 - match.flow_likeness, fast);
+  memory.usual_kinship = mix(memory.usual_kinship, match.kinship, slow);
+  memory.usual_course =
+      memory.usual_course + slow * (motion - around.dominant - memory.usual_course);
+  memory.independent = !within(motion, around.local, kSameMotion);
   memory.frames_lost = 0;
+  memory.lag = {};
 
   if (point.status == Status::lost) point.verdict = Verdict::recovered;
   point.status = Status::live;
@@ -53,28 +81,24 @@ struct SettlePoints {
   template <class L>
   FT_INLINE void run(int row) const {
     const Point& point = state.previous[row];
-    if (point.status != Status::live && point.status != Status::lost) {
+    const bool live = point.status == Status::live;
+    if (!live && point.status != Status::lost) {
       L::once([&] { state.followed[row] = aged(point); });
       return;
     }
-    const Plane& plane = state.now.level[0];
-    const Motion dominant = dominant_motion(state);
-    const Vec2 carried = motion_at(dominant, plane, point.position);
-    const bool live = point.status == Status::live;
-    const Vec2 expected = carried + state.tally->local_motion[region_of(plane, point.position)];
-
+    const Surroundings around{state, point.position};
     Match match;
-    if (live) match = second_opinion<L>(row, expected);
+    if (live) match = second_opinion<L>(row, around.local);
     Vec2 motion = match.fit.position - point.position;
-    if (!match.found()) {
-      const Match again = recover<L>(point, carried, motion);
-      if (again.found()) match = again;
+    if (match.found() && is_usurped(state.memory[point.slot], match, motion - around.dominant)) {
+      match.loss = Verdict::covered;
     }
+    if (!match.found()) recover<L>(point, around.dominant, match, motion);
 
     if (match.found()) {
-      accept<L>(state, row, match, motion, expected);
+      accept<L>(state, row, match, motion, around);
     } else {
-      L::once([&] { carry(row, match.loss, dominant, carried); });
+      L::once([&] { carry(row, match.loss, around); });
     }
     if (live && point.age > 0) {
       L::once(
@@ -86,76 +110,93 @@ struct SettlePoints {
   /// A point that failed, or that moved unlike its neighbours, tries their motion.
   template <class L>
   [[nodiscard]] FT_INLINE Match second_opinion(int row, Vec2 expected) const {
+    constexpr float kFlowLeeway = 0.1F;
+    constexpr float kFitLeeway = 0.01F;  // on a tie, the neighbours win
     const Point& point = state.previous[row];
-    Match match = state.matches[row];
-    const Vec2 place = point.position + expected;
-    if (within(match.fit.position, place, match.found() ? kSameMotion : 0.5F) &&
-        match.flow_likeness > -1)
-      return match;
-
     const Plane& plane = state.now.level[0];
+    const Vec2 place = point.position + expected;
+    Match match = state.matches[row];
+    if (match.found() && within(match.fit.position, place, kSameMotion)) return match;
+
     const bool should_have_left = !plane.contains(place, 1);
-    if (!should_have_left) {
+    const bool tried_there = match.flow_likeness > -1 && within(match.fit.position, place, 0.5F);
+    if (!should_have_left && !tried_there) {
       const Flow flow =
           photometric_flow<L>(state.before, state.now, point.position, expected, 0, state.settings);
       const bool elsewhere = !within(point.position + flow.shift, match.fit.position, 1);
-      if (elsewhere &&
-          flow.likeness > (match.found() ? match.flow_likeness - TUNE(second_flow, 0.1) : 0)) {
+      if (elsewhere && flow.likeness > (match.found() ? match.flow_likeness - kFlowLeeway : 0)) {
         const Match other = confirm<L>(state, point, flow);
         if (other.found() &&
-            (!match.found() || other.fit.likeness > match.fit.likeness - TUNE(second_fit, 0.01))) {
+            (!match.found() || other.fit.likeness > match.fit.likeness - kFitLeeway))
           return other;
-        }
       }
     }
     // At the edge, a point that has gone finds a look-alike more easily than it finds nothing.
-    const bool kept_course = point.age > 0 && state.memory[point.slot].independent;
-    if (should_have_left && !(match.found() && kept_course)) match.loss = Verdict::left;
+    const bool on_own_course = match.found() && state.memory[point.slot].independent;
+    if (should_have_left && !on_own_course) match.loss = Verdict::left;
     if (!match.found() && !plane.contains(point.position + point.motion))
       match.loss = Verdict::left;
     return match;
   }
 
-  /// Looks for a point where the dominant motion has carried it, or else its own.
-  template <class L>
-  [[nodiscard]] FT_INLINE Match recover(const Point& point, Vec2 carried, Vec2& motion) const {
-    const Memory& memory = state.memory[point.slot];
-    const int tries = memory.independent && memory.frames_lost < TUNE(own_frames, 4) ? 2 : 1;
-    FT_NO_UNROLL
-    for (int turn = 0; turn < tries; ++turn) {
-      const Vec2 start = point.position + (turn == 0 ? carried : ballistic(point, memory));
-      if (state.forbids(start) != Verdict::none) continue;
-      Match match = fit_anchors<L>(state, point.slot, start, TUNE(recover_hopeless, 0.6));
-      const float needed = TUNE(recover_likeness, 0.92);
-      if (convincing(match.fit, needed) && match.fit.core >= TUNE(recover_core, 0.9) &&
-          within(match.fit.position, start, TUNE(recover_distance, 3)) &&
-          state.forbids(match.fit.position) == Verdict::none) {
-        match.loss = Verdict::none;
-        match.flow_likeness = 1 - memory.usual_misfit;
-        motion = point.status == Status::live ? match.fit.position - point.position
-                 : turn == 0                  ? carried
-                                              : point.motion;
-        return match;
-      }
-    }
-    return {};
+  /// Fresh anchors can hand a point over, bit by bit, to an edge that slides across it. What gives
+  /// that away is a change of course just as the likeness to its birth goes.
+  FT_INLINE static bool is_usurped(const Memory& memory, const Match& match, Vec2 course) {
+    constexpr float kKinshipLoss = 0.3F;
+    const float leeway = 0.5F + 0.5F * std::sqrt(dot(memory.usual_course, memory.usual_course));
+    return match.kinship < memory.usual_kinship - kKinshipLoss &&
+           !within(course, memory.usual_course, leeway);
   }
 
-  FT_INLINE void carry(int row, Verdict loss, const Motion& dominant, Vec2 carried) const {
+  /// Looks for the birth anchor where the dominant motion has carried the point, or else its own.
+  /// A recent anchor will not do: it may show what covered the point.
+  template <class L>
+  FT_INLINE void recover(const Point& point, Vec2 carried, Match& match, Vec2& motion) const {
+    constexpr int kFramesOnOwnCourse = 8;
+    constexpr float kHopeless = 0.6F;
+    constexpr float kMinLikeness = 0.88F;
+    constexpr float kReach = 3;  // pixels
+    const Memory& memory = state.memory[point.slot];
+    const int tries = memory.independent && memory.frames_lost < kFramesOnOwnCourse ? 2 : 1;
+    FT_NO_UNROLL
+    for (int turn = 0; turn < tries; ++turn) {
+      const Vec2 course = turn == 0 ? carried : point.motion;
+      const Vec2 start = point.position + course + (turn == 0 ? Vec2{} : memory.lag);
+      if (state.forbids(start) != Verdict::none) continue;
+      const Fit fit = fit_anchor<L>(state.now.level[0], state.anchors[point.slot].birth,
+                                    *state.disc, memory.birth_pose(), start, kHopeless);
+      if (!convincing(fit, kMinLikeness) || !within(fit.position, start, kReach) ||
+          state.forbids(fit.position) != Verdict::none)
+        continue;
+      const bool was_lost = point.status == Status::lost;
+      if (was_lost && is_passing_by<L>(fit.position, course)) continue;
+      match = {fit, 1 - memory.usual_misfit, fit.likeness, Verdict::none, true};
+      motion = was_lost ? course : fit.position - point.position;
+      return;
+    }
+  }
+
+  /// Whether what is at `position` clearly came by another course, and so only looks alike.
+  template <class L>
+  [[nodiscard]] FT_INLINE bool is_passing_by(Vec2 position, Vec2 course) const {
+    constexpr float kClear = 0.8F;
+    constexpr float kOtherCourse = 1.5F;
+    const Flow back = photometric_flow<L>(state.now, state.before, position, -1 * course,
+                                          kNearLevel, state.settings);
+    return back.likeness > kClear && !within(back.shift + course, {}, kOtherCourse);
+  }
+
+  FT_INLINE void carry(int row, Verdict loss, const Surroundings& around) const {
+    constexpr float kFarAway = 1 << 16;
     Point point = aged(state.previous[row]);
     Memory& memory = state.memory[point.slot];
     if (point.status == Status::live) point.verdict = loss;
-    point.status = Status::lost;
-    point.position = point.position + carried;
-    const Mat2& change = dominant.gradient;
-    Mat2& warp = (memory.has_recent ? memory.recent : memory.birth).warp;
-    warp = Mat2{1 + change.xx, change.xy, change.yx, 1 + change.yy} * warp;
-    memory.lag =
-        memory.frames_lost == 0 ? point.motion - carried : memory.lag + point.motion - carried;
-    constexpr float kFarAway = 1 << 16;
-    if (++memory.frames_lost > state.settings.patience || !within(point.position, {}, kFarAway)) {
-      point.status = Status::ended;
-    }
+    point.position = point.position + around.dominant;
+    memory.turn_with(around.gradient);
+    memory.lag = memory.lag + point.motion - around.dominant;
+    const bool given_up =
+        ++memory.frames_lost > state.settings.patience || !within(point.position, {}, kFarAway);
+    point.status = given_up ? Status::ended : Status::lost;
     state.followed[row] = point;
   }
 };

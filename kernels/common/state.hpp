@@ -53,7 +53,20 @@ struct Memory {
   bool independent = false;  ///< it last moved unlike its surroundings
   int frames_lost = 0;
   Vec2 lag;  ///< while it is lost: from where it is carried to where its own motion would take it
-  float usual_misfit = 0;  ///< running mean of one less the frame-to-frame likeness
+  // Running means:
+  float usual_misfit = 0;  ///< one less the likeness from frame to frame
+  float usual_kinship = 1;
+  Vec2 usual_course;  ///< motion beyond the dominant one
+
+  /// Expects the next frame to turn and scale the point's look as this one did the whole picture.
+  FT_INLINE void turn_with(const Mat2& gradient) {
+    const Mat2 turn{1 + gradient.xx, gradient.xy, gradient.yx, 1 + gradient.yy};
+    if (has_recent) {
+      recent.warp = turn * recent.warp;
+    } else {
+      birth.warp = turn * birth.warp;
+    }
+  }
 
   [[nodiscard]] FT_INLINE Pose birth_pose() const {
     return {birth.point, has_recent ? recent.warp * birth.warp : birth.warp};
@@ -69,6 +82,7 @@ struct Anchors {
 struct Match {
   Fit fit;
   float flow_likeness = -1;
+  float kinship = 1;  ///< the likeness to the birth anchor, even if the recent one was fitted
   Verdict loss = Verdict::covered;  ///< none, if it was found
   bool on_birth_anchor = true;
 
@@ -178,11 +192,6 @@ struct State {
     return *mask.at(x, y) == 0 ? Verdict::masked : Verdict::none;
   }
 };
-
-/// The step from a point's row to where its own last motion would have taken it by now.
-FT_INLINE Vec2 ballistic(const Point& point, const Memory& memory) {
-  return memory.frames_lost == 0 ? point.motion : point.motion + memory.lag;
-}
 
 /// A row as the next frame finds it: last frame's news is gone.
 FT_INLINE Point aged(Point point) {

@@ -48,9 +48,10 @@ struct CompactTable {
 
   enum : std::uint8_t {
     kPicked,
-    kDetected,  ///< live, or with a verdict to report
-    kLive,      ///< of those
-    kDormant,   ///< lost detected points, which stay while there is room
+    kDetected,   ///< live, or with a verdict to report
+    kStaying,    ///< of those: live, and live before
+    kReturning,  ///< of those: recovered in this frame
+    kDormant,    ///< lost detected points, which stay while there is room
   };
 
   [[nodiscard]] FT_INLINE int count() const { return state.settings.capacity; }
@@ -65,7 +66,8 @@ struct CompactTable {
     counts[kPicked] = point.picked ? 1 : 0;
     if (point.picked) return counts;
     counts[kDetected] = live || has_news ? 1 : 0;
-    counts[kLive] = live && !cut && !has_merged(row) ? 1 : 0;
+    counts[point.verdict == Verdict::recovered ? kReturning : kStaying] =
+        live && !cut && !has_merged(row) ? 1 : 0;
     counts[kDormant] = 1 - counts[kDetected];
     return counts;
   }
@@ -74,7 +76,13 @@ struct CompactTable {
                        const Counts& total) const {
     const int limit = state.settings.max_detected;
     const int room = kRowsPerDetected * limit - total[kDetected];
-    const int wanted = clamp(limit - total[kLive], 0, room);
+    // Points that come back fill the gaps first. Beyond that, a few a frame take the places of the
+    // youngest, and the others wait their turn.
+    constexpr int kPointsPerReplacement = 500;
+    const int admitted =
+        smaller(total[kReturning],
+                smaller(limit, limit - total[kStaying] + divide_up(limit, kPointsPerReplacement)));
+    const int wanted = clamp(limit - total[kStaying] - admitted, 0, room);
     const int dormant = smaller(room - wanted, total[kDormant]);
     const int rows = total[kPicked] + total[kDetected] + dormant;
     const int kept_before =
@@ -88,9 +96,12 @@ struct CompactTable {
     } else if (is_cut(point)) {
       end(point, Verdict::cut);
     } else if (point.status == Status::live && !point.picked) {
-      // A point that comes back takes the place of the youngest.
-      if (own[kLive] == 0) end(point, Verdict::merged);
-      if (own[kLive] == 1 && before[kLive] >= limit) end(point, Verdict::replaced);
+      if (own[kStaying] + own[kReturning] == 0) end(point, Verdict::merged);
+      if (own[kStaying] == 1 && before[kStaying] >= limit - admitted) end(point, Verdict::replaced);
+      if (own[kReturning] == 1 && before[kReturning] >= admitted) {
+        point.status = Status::lost;
+        point.verdict = Verdict::none;
+      }
     }
     state.current[kept ? kept_before : rows + row - kept_before] = point;
     if (point.status == Status::live) occupy(state, point.position);

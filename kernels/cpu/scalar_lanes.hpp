@@ -1,6 +1,7 @@
 // The reference for lanes.hpp and for Lucas-Kanade's Window: plain loops, no tricks.
 #pragma once
 
+#include <cstring>
 #include <functional>
 
 #include "kernels/common/lanes.hpp"
@@ -154,9 +155,13 @@ struct ScalarLanes : SingleThread {
   static void store(const LaneArray<T>& values, T* to) {
     std::copy(values.lane.begin(), values.lane.end(), to);
   }
-  static PixelPair<Int> pixel_pair(const std::uint8_t* origin, const Int& offset) {
-    return {Int::map([=](int i) { return origin[i]; }, offset),
-            Int::map([=](int i) { return origin[i + 1]; }, offset)};
+  static std::array<Int, 4> gather_rows(const Plane& plane, const Int& x, const Int& y) {
+    std::array<Int, 4> rows;
+    for (int row = 0; row < 4; ++row) {
+      for (int i = 0; i < kLanes; ++i)
+        std::memcpy(&rows[row].lane[i], plane.at(x.lane[i], y.lane[i] + row), 4);
+    }
+    return rows;
   }
 
   template <std::size_t N>

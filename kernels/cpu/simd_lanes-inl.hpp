@@ -110,9 +110,10 @@ struct SimdLanes : SingleThread {
     for (int i = 0; i < Float::kParts; ++i)
       hn::StoreU(values.part[i], values.kTag, to + i * Float::kWidth);
   }
-  static PixelPair<Int> pixel_pair(const std::uint8_t* origin, const Int& offset) {
-    const Int words = gather(origin, offset);
-    return {words & 255, words >> 8 & 255};
+  static std::array<Int, 4> gather_rows(const Plane& plane, const Int& x, const Int& y) {
+    const Int offset = y * plane.stride + x;
+    return {gather(plane.at(0, 0), offset), gather(plane.at(0, 1), offset),
+            gather(plane.at(0, 2), offset), gather(plane.at(0, 3), offset)};
   }
 
   template <std::size_t N>

@@ -35,8 +35,10 @@ struct WarpLanes {
   static __device__ void store(T value, T* to) {
     to[lane()] = value;
   }
-  static __device__ PixelPair<int> pixel_pair(const std::uint8_t* origin, int offset) {
-    return {__ldg(origin + offset), __ldg(origin + offset + 1)};
+  static __device__ std::array<int, 4> gather_rows(const Plane& plane, int x, int y) {
+    const PatchReader reader{plane, x, y};
+    const auto word = [&](int row) { return static_cast<int>(reader.row<0>(row).x); };
+    return {word(0), word(1), word(2), word(3)};
   }
 
   template <std::size_t N>

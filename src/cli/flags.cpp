@@ -20,6 +20,14 @@ int complain(std::string message, int code) {
   return code;
 }
 
+int position_among(const std::vector<std::string>& choices, std::string_view flag,
+                   std::string_view given) {
+  const auto found = std::ranges::find(choices, lower_case(given));
+  if (found == choices.end())
+    fail<UsageError>("{} must be one of {}, not '{}'", flag, fmt::join(choices, ", "), given);
+  return static_cast<int>(found - choices.begin());
+}
+
 }  // namespace
 
 void Flags::positional(const std::string& name, std::string& target, const std::string& help,
@@ -66,12 +74,18 @@ void Flags::path(const std::string& names, std::filesystem::path& target, const 
 
 void Flags::choice(const std::string& names, const std::vector<std::string>& choices,
                    const std::string& help, const std::function<void(int)>& set) const {
-  text(names, fmt::format("{}", fmt::join(choices, "|")), help, [=](const std::string& given) {
-    const auto found = std::ranges::find(choices, lower_case(given));
-    if (found == choices.end())
-      fail<UsageError>("{} must be one of {}, not '{}'", names, fmt::join(choices, ", "), given);
-    set(static_cast<int>(found - choices.begin()));
-  });
+  text(names, fmt::format("{}", fmt::join(choices, "|")), help,
+       [=](const std::string& given) { set(position_among(choices, names, given)); });
+}
+
+void Flags::choices(const std::string& name, const std::vector<std::string>& choices,
+                    std::vector<std::string>& target, const std::string& help) const {
+  text(name, fmt::format("{}", fmt::join(choices, ",")), help,
+       [=, &target](const std::string& given) {
+         target.clear();
+         for (const std::string& part : split(given, ','))
+           target.push_back(choices[position_among(choices, name, part)]);
+       });
 }
 
 void Flags::numbers(const std::string& name, std::vector<int>& target, int min, int max,

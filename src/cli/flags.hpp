@@ -38,6 +38,10 @@ class Flags {
   void choice(const std::string& names, const std::vector<std::string>& choices,
               const std::string& help, const std::function<void(int)>& set) const;
 
+  /// Any of them, with commas between.
+  void choices(const std::string& name, const std::vector<std::string>& choices,
+               std::vector<std::string>& target, const std::string& help) const;
+
   template <class Target>
   void number(const std::string& name, Target& target, double min, double max,
               const std::string& help) const {

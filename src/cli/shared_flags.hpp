@@ -18,8 +18,10 @@ class TrackingFlags {
   /// Reads the files that were named.
   [[nodiscard]] TrackOptions resolve() const;
 
-  [[nodiscard]] const std::string& preset() const { return preset_; }
-  [[nodiscard]] bool names_settings() const { return !preset_.empty() || !config_.empty(); }
+  /// The preset that was named; "custom" if options were changed; empty if neither.
+  [[nodiscard]] std::string settings_name() const {
+    return !config_.empty() || given_.size() > given_.count("max_points") ? "custom" : preset_;
+  }
   [[nodiscard]] bool has(std::string_view key) const { return given_.contains(key); }
 
  private:

@@ -1,0 +1,51 @@
+#include "bench/clip.hpp"
+
+#include "core/fail.hpp"
+
+namespace flowtrack::bench {
+namespace {
+
+/// At 1080p, more than fits in a GPU's cache.
+constexpr int kFrames = 32;
+
+}  // namespace
+
+Clip Clip::from_demo(int width, int height, Device& device) {
+  Clip clip;
+  DemoScene& scene = clip.scene_.emplace(width, height);
+  const auto stream = device.make_stream();
+  for (int index = 0; index < kFrames; ++index) clip.add(scene.render(index), device, *stream);
+  return clip;
+}
+
+Clip Clip::from_input(const RunOptions& options, Device& device, const Stop& stop) {
+  media::InputOptions reading = options.reading;
+  reading.decoder = media::DecoderChoice::software;
+  media::Input input{options.input, reading, stop};
+  Clip clip;
+  const auto stream = device.make_stream();
+  for (media::InputFrame frame; clip.size() < kFrames && input.read(frame);)
+    clip.add(frame.tracked, device, *stream);
+  if (clip.size() < 2) fail("{} has fewer than two frames", options.input.name);
+  return clip;
+}
+
+void Clip::add(const Frame& frame, Device& device, Stream& stream) {
+  Frame luma = without_chroma(frame);
+  luma.time.reset();
+  host_.emplace_back().assign(luma, device);
+  if (!device.is_host()) device_.emplace_back().upload(host_.back().frame(), device, stream);
+}
+
+int Clip::frame_at(int step) const {
+  const int phase = step % (2 * size() - 2);
+  return phase < size() ? phase : 2 * size() - 2 - phase;
+}
+
+Frame Clip::on_host(int step) const { return host_[frame_at(step)].frame(); }
+
+Frame Clip::on_device(int step) const {
+  return device_.empty() ? on_host(step) : device_[frame_at(step)].frame();
+}
+
+}  // namespace flowtrack::bench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "demo/scene.hpp"
+#include "device/picture.hpp"
+#include "pipeline/run.hpp"
+
+namespace flowtrack::bench {
+
+/// A few frames of luma, held in host and in device memory and played over and over.
+class Clip {
+ public:
+  static Clip from_demo(int width, int height, Device& device);
+  static Clip from_input(const RunOptions& options, Device& device, const Stop& stop);
+
+  [[nodiscard]] int width() const { return host_.front().frame().width; }
+  [[nodiscard]] int height() const { return host_.front().frame().height; }
+  [[nodiscard]] int size() const { return static_cast<int>(host_.size()); }
+
+  /// Which frame is shown at `step`. It plays forth and back, so there is never a jump.
+  [[nodiscard]] int frame_at(int step) const;
+  /// Untimed frames, so that they can be repeated.
+  [[nodiscard]] Frame on_host(int step) const;
+  [[nodiscard]] Frame on_device(int step) const;
+
+  /// Null unless it is the demo, whose motion is known.
+  [[nodiscard]] const DemoScene* truth() const { return scene_ ? &*scene_ : nullptr; }
+
+ private:
+  void add(const Frame& frame, Device& device, Stream& stream);
+
+  std::vector<Picture> host_;
+  std::vector<Picture> device_;
+  std::optional<DemoScene> scene_;
+};
+
+}  // namespace flowtrack::bench

@@ -1,0 +1,146 @@
+#include "bench/suite.hpp"
+
+#include "bench/tracker_bench.hpp"
+#include "core/log.hpp"
+
+namespace flowtrack::bench {
+namespace {
+
+constexpr std::pair kMainSize{1920, 1080};
+
+class SuiteRunner {
+ public:
+  SuiteRunner(const Suite& suite, const Stop& stop,
+              const std::function<void(const Measurement&)>& report)
+      : suite_{suite},
+        budget_{suite.seconds, stop},
+        report_{report},
+        opened_{open_device(suite.run.compute)},
+        compute_{suite.run.compute} {
+    compute_.backend = opened_.device->backend();
+    log().info("measuring on the {}", opened_.description);
+  }
+
+  void run() const {
+    Device& device = *opened_.device;
+    const bool in_memory = wants("tracker") || wants("upload+tracker") || wants("flow");
+    if (in_memory && suite_.run.input.kind != media::Location::Kind::demo) {
+      measure_clip(Clip::from_input(suite_.run, device, budget_.stop), true);
+    } else if (in_memory) {
+      const bool sweeps = suite_.sizes.empty();
+      for (const auto& size :
+           sweeps ? std::vector{kMainSize, {1280, 720}, {3840, 2160}} : suite_.sizes) {
+        if (!stopped())
+          measure_clip(Clip::from_demo(size.first, size.second, device),
+                       !sweeps || size == kMainSize);
+      }
+    }
+    if (wants("end-to-end") && !stopped()) measure_end_to_end();
+  }
+
+ private:
+  [[nodiscard]] bool stopped() const { return budget_.stop.requested(); }
+  [[nodiscard]] bool wants(std::string_view stage) const {
+    return suite_.stages.empty() || std::ranges::count(suite_.stages, stage) > 0;
+  }
+
+  void report(const Measurement& measurement) const {
+    if (!stopped()) report_(measurement);
+  }
+
+  /// Only the main size gets every count and the peer, so that the whole sweep stays short.
+  void measure_clip(const Clip& clip, bool in_full) const {
+    std::vector<Vec2> given;
+    suite_.track.points.check_inside(clip.width(), clip.height());
+    for (const PickedPoint& point : suite_.track.points.points) {
+      if (point.frame == 0) given.push_back(point.position);
+    }
+    std::vector<int> counts = suite_.point_counts;
+    if (counts.empty() && given.empty()) {
+      counts = opened_.device->is_host() ? std::vector{1000, 10'000}
+                                         : std::vector{10'000, 1000, 100'000};
+      counts.resize(in_full ? counts.size() : 1);
+      std::ranges::sort(counts);
+    }
+    if (wants("tracker") || wants("upload+tracker")) {
+      if (!given.empty()) measure_points(clip, given, 0, in_full);
+      for (const int count : counts)
+        measure_points(clip, detect_points(clip, count, compute_), count, in_full);
+    }
+  }
+
+  /// Without anchors, just `points` are followed, as the peer does. With them, `replenished` points
+  /// are kept alive, unless that is 0.
+  void measure_points(const Clip& clip, const std::vector<Vec2>& points, int replenished,
+                      bool with_peer) const {
+    constexpr std::size_t kMostForPeer = 10'000;
+    using Names = std::vector<std::string>;
+    for (const std::string& name :
+         suite_.preset.empty() ? Names{"classic", "accurate"} : Names{suite_.preset}) {
+      if (stopped()) return;
+      Workload workload{
+          clip, name, suite_.preset.empty() ? preset(name) : suite_.track.settings.tracker, points};
+      workload.options.max_points = workload.options.anchors ? replenished : 0;
+      Device& device = *opened_.device;
+      const Measurement alone = measure_tracker(workload, device, compute_, budget_);
+      if (wants("tracker")) report(alone);
+      if (wants("upload+tracker") && !device.is_host()) {
+        Measurement streamed = measure_with_upload(workload, device, compute_, budget_);
+        streamed.parts.push_back({"kernels", alone.seconds_per_frame});
+        report(streamed);
+      }
+      if (wants("tracker") && suite_.with_opencv && with_peer && points.size() <= kMostForPeer) {
+        workload.options.max_points = 0;
+        report(measure_opencv(workload, compute_.threads, budget_));
+      }
+    }
+  }
+
+  void measure_end_to_end() const {
+    constexpr double kDemoSeconds = 4;
+    RunOptions options = suite_.run;
+    options.announces = false;
+    if (options.input.kind != media::Location::Kind::file && !options.reading.duration)
+      options.reading.duration = kDemoSeconds;
+    TrackOptions track = suite_.track;
+    track.tracks = "/dev/null";
+    if (!suite_.point_counts.empty())
+      track.settings.tracker.max_points = suite_.point_counts.front();
+    for (const char* video : {"", "/dev/null"}) {
+      options.video = video;
+      const Report run = run_track(options, track, budget_.stop);
+      if (run.stopped) return;
+      const auto frames = static_cast<double>(run.totals.progress.frames);
+      const Histogram& latency = run.totals.capture_to_written;
+      Measurement result{
+          "end-to-end",
+          run.backend == Backend::cuda ? "cuda" : "cpu",
+          suite_.preset.empty() ? "accurate" : suite_.preset,
+          run.width,
+          run.height,
+          track.settings.tracker.max_points + static_cast<int>(track.points.points.size()),
+          static_cast<double>(run.points.rows) / frames,
+          run.seconds / frames,
+          latency.percentile(0.5),
+          latency.percentile(0.99)};
+      for (const StageTime& stage : run.totals.stages)
+        result.parts.push_back({stage.name, stage.seconds / frames});
+      report(result);
+    }
+  }
+
+  const Suite& suite_;
+  Budget budget_;
+  const std::function<void(const Measurement&)>& report_;
+  OpenDevice opened_;
+  Compute compute_;
+};
+
+}  // namespace
+
+void run_suite(const Suite& suite, const Stop& stop,
+               const std::function<void(const Measurement&)>& report) {
+  SuiteRunner{suite, stop, report}.run();
+}
+
+}  // namespace flowtrack::bench

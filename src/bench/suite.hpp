@@ -1,0 +1,24 @@
+#pragma once
+
+#include "bench/measurement.hpp"
+#include "pipeline/track_run.hpp"
+
+namespace flowtrack::bench {
+
+/// Whatever is left empty is swept over.
+struct Suite {
+  RunOptions run;  ///< the input is the demo, or any other
+  TrackOptions track;
+  std::string preset;  ///< the name of `track.settings`; empty is both presets
+  std::vector<int> point_counts;
+  std::vector<std::pair<int, int>> sizes;  ///< of the demo
+  std::vector<std::string> stages;
+  bool with_opencv = true;
+  double seconds = 0.5;  ///< for each measurement in memory
+};
+
+/// Calls `report` with each measurement as it is made.
+void run_suite(const Suite& suite, const Stop& stop,
+               const std::function<void(const Measurement&)>& report);
+
+}  // namespace flowtrack::bench

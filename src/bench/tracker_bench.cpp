@@ -1,0 +1,172 @@
+#include "bench/tracker_bench.hpp"
+
+#include "tracking/point_engine.hpp"
+
+namespace flowtrack::bench {
+namespace {
+
+bool follows_given_points(const Workload& workload) { return workload.options.max_points == 0; }
+
+TrackerOptions options_of(const Workload& workload) {
+  TrackerOptions options = workload.options;
+  options.max_added_points =
+      follows_given_points(workload) ? static_cast<int>(workload.points.size()) : 0;
+  return options;
+}
+
+Tracker make_tracker(const Workload& workload, const Compute& compute) {
+  Tracker tracker{options_of(workload), compute};
+  for (std::int64_t id = 0; follows_given_points(workload) && id < std::ssize(workload.points);
+       ++id) {
+    tracker.place_point(id, workload.points[id]);
+  }
+  return tracker;
+}
+
+std::optional<double> tracking_error(const Workload& workload, const Compute& compute) {
+  if (workload.clip.truth() == nullptr) return std::nullopt;
+  Tracker tracker = make_tracker(workload, compute);
+  ErrorMeter meter{workload.clip};
+  for (int frame = 0; frame < workload.clip.size(); ++frame) {
+    for (const Track& track : tracker.track(workload.clip.on_device(frame)))
+      meter.add(frame, track.id, track.position);
+  }
+  return meter.median();
+}
+
+/// Queues one frame at a time on an engine, and waits for it.
+class EngineTimer {
+ public:
+  EngineTimer(const Workload& workload, Device& device)
+      : workload_{workload},
+        engine_{device, options_of(workload), workload.clip.width(), workload.clip.height(),
+                nullptr} {
+    for (const Vec2 point :
+         follows_given_points(workload) ? workload.points : std::vector<Vec2>{}) {
+      seeds_.requests.push_back({std::ssize(seeds_.requests), {point.x, point.y}});
+    }
+    seeds_.restart = !seeds_.requests.empty();
+    table_.resize(engine_.capacity());
+  }
+
+  double time_frame() {
+    // Given points start afresh with each pass, untimed, so that losses don't lighten the work.
+    if (step_ % (2 * workload_.clip.size() - 2) == 0) run(seeds_);
+    const Clock::time_point start = Clock::now();
+    const PointEngine::Queued queued = run({});
+    const double seconds = seconds_since(start);
+    if (constexpr int kCountEvery = 7; timed_++ % kCountEvery == 0) {
+      queued.stream.copy(table_.data(), queued.table, table_.size());
+      queued.stream.finish();
+      live_.add(static_cast<double>(
+          std::ranges::count(table_, kernels::Status::live, &kernels::Point::status)));
+    }
+    return seconds;
+  }
+
+  [[nodiscard]] double live_points() const { return live_.percentile(0.5); }
+
+ private:
+  PointEngine::Queued run(const Wishes& wishes) {
+    const PointEngine::Queued queued =
+        engine_.submit(workload_.clip.on_device(step_++), wishes, false, true);
+    queued.stream.finish();
+    return queued;
+  }
+
+  const Workload& workload_;
+  std::vector<kernels::Point> table_;
+  PointEngine engine_;
+  Wishes seeds_;
+  Samples live_;
+  int step_ = 0;
+  int timed_ = 0;
+};
+
+/// Of uploads that follow each other without a wait.
+double upload_seconds(const Clip& clip, Device& device) {
+  constexpr int kUploads = 200;
+  Picture target;
+  const auto stream = device.make_stream();
+  target.upload(clip.on_host(0), device, *stream);
+  stream->finish();
+  const Clock::time_point start = Clock::now();
+  for (int step = 0; step < kUploads; ++step) target.upload(clip.on_host(step), device, *stream);
+  stream->finish();
+  return seconds_since(start) / kUploads;
+}
+
+}  // namespace
+
+std::vector<Vec2> detect_points(const Clip& clip, int count, const Compute& compute) {
+  Tracker tracker{{.max_points = count, .corner_quality = 0, .anchors = false}, compute};
+  std::vector<Vec2> points;
+  for (const Track& track : tracker.track(clip.on_host(0))) points.push_back(track.position);
+  return points;
+}
+
+Measurement describe(const Workload& workload, std::string stage, std::string engine) {
+  return {std::move(stage),
+          std::move(engine),
+          workload.preset,
+          workload.clip.width(),
+          workload.clip.height(),
+          follows_given_points(workload) ? static_cast<int>(workload.points.size())
+                                         : workload.options.max_points};
+}
+
+Measurement measure_tracker(const Workload& workload, Device& device, const Compute& compute,
+                            const Budget& budget) {
+  Measurement result = describe(workload, "tracker", device.is_host() ? "cpu" : "cuda");
+  result.error_px = tracking_error(workload, compute);
+  EngineTimer timer{workload, device};
+  set_latency(result, budget.sample([&](int) { return timer.time_frame(); }));
+  result.live_points = timer.live_points();
+  return result;
+}
+
+Measurement measure_with_upload(const Workload& workload, Device& device, const Compute& compute,
+                                const Budget& budget) {
+  Measurement result = describe(workload, "upload+tracker", "cuda");
+  Tracker tracker = make_tracker(workload, compute);
+  TrackedFrame tracked;
+  std::array<Clock::time_point, kRingSize> submitted;
+  Samples latencies;
+  Samples live;
+  // Results come in bursts, so a sample is the mean over a run of frames.
+  constexpr int kRun = 16;
+  int step = 0;
+  const Samples periods = budget.sample([&](int) {
+    const Clock::time_point start = Clock::now();
+    for (const int end = step + kRun; step < end; ++step) {
+      submitted[step % kRingSize] = Clock::now();
+      tracker.submit(workload.clip.on_host(step));
+      if (tracker.in_flight() < Tracker::kMaxInFlight) continue;
+      tracker.collect(tracked);
+      latencies.add(seconds_since(submitted[tracked.index % kRingSize]));
+    }
+    live.add(static_cast<double>(tracked.tracks.size()));
+    return seconds_since(start) / kRun;
+  });
+  while (tracker.in_flight() > 0) tracker.collect(tracked);
+  set_latency(result, latencies);
+  result.seconds_per_frame = periods.percentile(0.5);
+  result.live_points = live.percentile(0.5);
+  result.parts = {{"upload", upload_seconds(workload.clip, device)}};
+  return result;
+}
+
+void ErrorMeter::add(int frame, std::int64_t id, Vec2 position) {
+  if (clip_.truth() == nullptr || frame >= clip_.size()) return;
+  const auto [birth, is_new] = births_.try_emplace(id, frame, position);
+  const auto truth = is_new
+                         ? std::nullopt
+                         : clip_.truth()->follow(birth->second.second, birth->second.first, frame);
+  if (truth) errors_.add(std::hypot(truth->x - position.x, truth->y - position.y));
+}
+
+std::optional<double> ErrorMeter::median() const {
+  return errors_.size() > 0 ? std::optional{errors_.percentile(0.5)} : std::nullopt;
+}
+
+}  // namespace flowtrack::bench

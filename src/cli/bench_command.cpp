@@ -1,0 +1,66 @@
+#include "bench/suite.hpp"
+#include "cli/command.hpp"
+#include "cli/shared_flags.hpp"
+#include "cli/signals.hpp"
+#include "core/fail.hpp"
+#include "core/text.hpp"
+
+namespace flowtrack::cli {
+namespace {
+
+struct BenchCommand {
+  std::string input;
+  bench::Suite suite;
+  TrackingFlags tracking;
+  bool json = false;
+
+  int run() {
+    using Kind = media::Location::Kind;
+    suite.run.input =
+        input.empty() ? media::Location{Kind::demo, "demo", "demo", "demo"} : media::locate(input);
+    if (suite.run.input.kind == Kind::pipe)
+      fail<UsageError>("bench reads its input several times, so it cannot be a pipe");
+    suite.track = tracking.resolve();
+    suite.preset = tracking.settings_name();
+    if (const int count = suite.track.settings.tracker.max_points;
+        tracking.has("max_points") && count > 0) {
+      suite.point_counts.insert(suite.point_counts.begin(), count);
+    }
+
+    OutputFile results{"-", false};
+    std::vector<bench::Measurement> measurements;
+    bench::run_suite(suite, signal_stop(), [&](const bench::Measurement& measurement) {
+      if (!json)
+        results.write((measurements.empty() ? bench::table_heading() : "") +
+                      bench::table_row(measurement));
+      measurements.push_back(measurement);
+    });
+    if (json) results.write(bench::to_json_text(measurements));
+    return signal_exit_code();
+  }
+};
+
+}  // namespace
+
+Action add_bench(Flags flags) {
+  const auto command = std::make_shared<BenchCommand>();
+  bench::Suite& suite = command->suite;
+  flags.positional("INPUT", command->input, "A video or images; the demo scene if left out", false);
+  flags.toggle("--json", command->json, "Print JSON and not a table");
+  flags.numbers("--counts", suite.point_counts, 1, 1'000'000, "Point counts to sweep over");
+  flags.text("--sizes", "WxH,WxH", "Sizes of the demo scene to sweep over",
+             [&suite](const std::string& text) {
+               for (const std::string& size : split(text, ','))
+                 suite.sizes.push_back(parse_size("--sizes", size));
+             });
+  flags.choices("--stages", {"tracker", "upload+tracker", "end-to-end", "flow"}, suite.stages,
+                "What to measure (all)");
+  flags.toggle("--no-opencv", "Leave OpenCV out", [&suite](bool on) { suite.with_opencv = !on; });
+  flags.number("--seconds", suite.seconds, 0, 3600, "For each measurement in memory (0.5)");
+  command->tracking.add(flags, false);
+  add_reading_flags(flags, suite.run);
+  add_compute_flags(flags, suite.run);
+  return [command] { return command->run(); };
+}
+
+}  // namespace flowtrack::cli
