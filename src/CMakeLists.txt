@@ -8,7 +8,8 @@ endforeach()
 configure_file(core/presets.hpp.in generated/core/presets.hpp @ONLY)
 
 flowtrack_module(core
-  core/config.cpp core/layout.cpp core/log.cpp core/output_file.cpp core/settings.cpp
+  core/config.cpp core/layout.cpp core/log.cpp core/output_file.cpp core/output_folder.cpp
+  core/settings.cpp
   core/text_file.cpp core/thread_pool.cpp
   USES spdlog::spdlog Threads::Threads)
 target_include_directories(flowtrack_core SYSTEM PRIVATE
@@ -25,11 +26,12 @@ else()
 endif()
 
 flowtrack_module(render
-  render/colour.cpp render/overlay.cpp render/text.cpp
+  render/colour.cpp render/flow_painter.cpp render/overlay.cpp render/text.cpp
   USES flowtrack_device OpenCV::imgproc)
 
 flowtrack_module(tracking
-  tracking/frame_clock.cpp tracking/frame_ring.cpp tracking/plan.cpp tracking/point_engine.cpp
+  tracking/dense_flow.cpp tracking/flow_engine.cpp tracking/frame_clock.cpp
+  tracking/frame_ring.cpp tracking/plan.cpp tracking/point_engine.cpp
   tracking/tracker.cpp
   USES flowtrack_render)
 
@@ -52,12 +54,13 @@ else()
 endif()
 
 flowtrack_module(formats
-  formats/csv_reader.cpp formats/csv_writers.cpp formats/npz_writer.cpp formats/points_file.cpp
+  formats/csv_reader.cpp formats/csv_writers.cpp formats/flow_files.cpp formats/npz_writer.cpp
+  formats/points_file.cpp
   USES flowtrack_tracking ZLIB::ZLIB)
 
 flowtrack_module(pipeline
-  pipeline/pipeline.cpp pipeline/report.cpp pipeline/run.cpp pipeline/track_run.cpp
-  pipeline/track_stage.cpp pipeline/viewer.cpp
+  pipeline/flow_run.cpp pipeline/pipeline.cpp pipeline/report.cpp pipeline/run.cpp 
+  pipeline/track_run.cpp pipeline/track_stage.cpp pipeline/viewer.cpp
   USES flowtrack_formats flowtrack_media nlohmann_json::nlohmann_json)
 
 if(NOT FLOWTRACK_PROGRAMS)
@@ -65,12 +68,13 @@ if(NOT FLOWTRACK_PROGRAMS)
 endif()
 
 flowtrack_module(bench
-  bench/clip.cpp bench/measurement.cpp bench/opencv_bench.cpp bench/suite.cpp
+  bench/clip.cpp bench/flow_bench.cpp bench/measurement.cpp bench/opencv_bench.cpp bench/suite.cpp
   bench/tracker_bench.cpp
   USES flowtrack_pipeline OpenCV::video)
 
 flowtrack_module(cli
-  cli/bench_command.cpp cli/devices_command.cpp cli/flags.cpp cli/presentation.cpp cli/progress.cpp cli/screen.cpp
+  cli/bench_command.cpp cli/devices_command.cpp cli/flags.cpp cli/flow_command.cpp
+  cli/presentation.cpp cli/progress.cpp cli/screen.cpp
   cli/shared_flags.cpp cli/signals.cpp cli/track_command.cpp cli/window.cpp
   USES flowtrack_bench CLI11::CLI11 PkgConfig::SDL)
 set_source_files_properties(cli/flags.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -127,7 +127,8 @@ struct RankCorners {
     }
     priority = clamp(priority, 1, kPriorities - 1);
     corners.priority[cell] = priority;
-    atomic_add(state.tally->candidates[priority], 1);
+    auto& copies = state.tally->candidates;
+    atomic_add(copies[cell % copies.size()][priority], 1);
   }
 };
 
@@ -139,11 +140,19 @@ struct ChooseLastPriority {
 
   template <class L>
   FT_INLINE void run(int /*item*/) const {
+    auto& copies = state.tally->candidates;
+    FT_UNROLL_BY(8)
+    for (int i = L::first(); i < kPriorities; i += L::kStride) {
+      int corners = 0;
+      for (const auto& copy : copies) corners += copy[i];
+      state.tally->all_candidates[i] = corners;
+    }
+    L::once([] {});  // the lanes now read each other's sums
     int last = 0;
     for (int step = kPriorities / 2; step > 0; step /= 2) {
       int corners = 0;
       for (int i = last + step + L::first(); i < kPriorities; i += L::kStride) {
-        corners += state.tally->candidates[i];
+        corners += state.tally->all_candidates[i];
       }
       if (L::total(corners) >= state.tally->wanted) last += step;
     }

@@ -82,6 +82,7 @@ struct FitDominantMotion {
   template <class L>
   [[nodiscard]] FT_INLINE int next_vote(int start) const {
     Key nearest = 0;
+    FT_UNROLL_BY(16)
     for (int region = L::first(); region < kRegions; region += L::kStride) {
       const Key nearness = kRegions - (region + kRegions - start) % kRegions;
       if (state.tally->region_vote[region] != 0) nearest = larger(nearest, nearness);
@@ -96,6 +97,7 @@ struct FitDominantMotion {
     const Votes& votes = state.tally->votes;
     const Mat2& gradient = motion.gradient;
     std::array<Float, 12> sums{};
+    FT_UNROLL_BY(8)
     for (int first = 0; first < kRegions; first += kLanes) {
       const Float x = L::load(&votes.x[first]);
       const Float y = L::load(&votes.y[first]);

@@ -66,6 +66,7 @@ struct CorrelateShifts {
     const std::int16_t* a = item == kEnergyNow ? now.values : before.values;
     const std::int16_t* b = item < kShifts ? now.values + offset : a;
     int sum = 0;
+    FT_UNROLL_BY(16)
     for (int i = L::first(), size = now.size(); i < size; i += L::kStride) sum += a[i] * b[i];
     sum = L::total(sum);
     L::once([&] { scores[item] = sum; });
@@ -80,6 +81,7 @@ FT_INLINE Key find_peak(const Score* scores, int columns, int rows, int avoid = 
   const int avoid_x = avoid % columns;
   const int avoid_y = avoid / columns;
   Key best = 0;
+  FT_UNROLL_BY(5)
   for (int y = 0; y < rows; ++y) {
     const bool near_row = std::abs(y - avoid_y) <= radius;
     for (int x = L::first(); x < columns; x += L::kStride) {

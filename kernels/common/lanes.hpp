@@ -7,6 +7,8 @@
 //   fma, max, floor, select, to_int, to_float
 //   index()                    the lane's number, as a Float
 //   load(p), store(v, p)       element `lane` of p; load_pixels(p) does so for bytes
+//   byte(word, i)              byte i of an Int, as a Float; bits and from_bits reinterpret
+//   gather(plane, x, y)        the pixel there, as a Float
 //   gather_rows(plane, x, y)   four words: the 4 x 4 pixels from (x, y) on, a row in each
 //   sum(array<Float, N>)       adds lane i + 16 to lane i, then i + 8, 4, 2 and 1. The fixed
 //                              order makes float sums the same on every device
@@ -32,9 +34,11 @@ FT_INLINE typename L::Mask covers(const Plane& plane, const typename L::Float& x
          (y <= static_cast<float>(plane.height - 1));
 }
 
+/// 1 / x to an eighth, for x of 1 or more, by negating the exponent. That is enough for a weight,
+/// and an exact division would cost the GPU ten instructions and a branch.
 template <class L>
-FT_INLINE typename L::Float byte_of(const typename L::Int& word, int index) {
-  return L::to_float(word >> 8 * index & 255);
+FT_INLINE typename L::Float rough_reciprocal(const typename L::Float& x) {
+  return L::from_bits(typename L::Int{0x7F000000} - L::bits(x));
 }
 
 template <class Float>
@@ -71,8 +75,8 @@ FT_INLINE Interpolated<Float> interpolate(const Plane& plane, const Float& x, co
     return L::fma(p[3], w[3], L::fma(p[2], w[2], L::fma(p[1], w[1], p[0] * w[0])));
   };
   const auto row = [&](int r) {
-    return std::array<Float, 4>{byte_of<L>(words[r], 0), byte_of<L>(words[r], 1),
-                                byte_of<L>(words[r], 2), byte_of<L>(words[r], 3)};
+    return std::array<Float, 4>{L::byte(words[r], 0), L::byte(words[r], 1), L::byte(words[r], 2),
+                                L::byte(words[r], 3)};
   };
   const std::array<Float, 4> column{blend(row(0), across), blend(row(1), across),
                                     blend(row(2), across), blend(row(3), across)};

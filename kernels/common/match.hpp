@@ -109,10 +109,12 @@ struct MatchPoints {
   FT_INLINE void run(int row) const {
     const Point& point = state.previous[row];
     if (point.status != Status::live) return;
-    if (point.age == 0) {
-      const Pose pose = capture_anchor<L>(state.before.level[0], point.position, *state.disc,
-                                          state.anchors[point.slot].birth);
-      L::once([&] { state.memory[point.slot] = {.birth = pose}; });
+    Memory& memory = state.memory[point.slot];
+    if (point.age == 0) L::once([&] { memory = {.birth = fresh_pose(point.position)}; });
+    if (point.age == 0 || memory.recent_is_due) {
+      Anchors& anchors = state.anchors[point.slot];
+      capture_anchor<L>(state.before.level[0], point.position, *state.disc,
+                        point.age == 0 ? anchors.birth : anchors.recent);
     }
     const Match match = confirm<L>(state, point, best_flow<L>(point));
     L::once([&] {
@@ -127,6 +129,7 @@ struct MatchPoints {
   /// Tries guesses from the likeliest down, until one looks as alike as this point's frames do.
   template <class L>
   [[nodiscard]] FT_INLINE Flow best_flow(const Point& point) const {
+    constexpr float kWellPredicted = 1.5F;  // pixels
     constexpr float kLeeway = 0.03F;
     constexpr float kClearlyBetter = 0.02F;
     const FrameShift& frame = *state.shift;
@@ -134,11 +137,12 @@ struct MatchPoints {
     const float enough = 1 - 2 * state.memory[point.slot].usual_misfit - kLeeway;
     Flow best{with_camera, -2};
     FT_NO_UNROLL
-    for (int guess = 0; guess < 3 && best.likeness < enough; ++guess) {
-      if (guess == 1 && within(with_camera, point.motion, 2)) continue;
-      const Flow flow = photometric_flow<L>(state.before, state.now, point.position,
-                                            guess == 1 ? point.motion : with_camera,
-                                            guess == 2 ? kMaxLevels : kNearLevel, state.settings);
+    for (int guess = 0; guess < 4 && best.likeness < enough; ++guess) {
+      // In turn: on the finest level alone, near there, near its own course, and on all levels.
+      if (guess == 2 && within(with_camera, point.motion, 2)) continue;
+      const int top = guess == 0 ? 0 : guess == 3 ? kMaxLevels : kNearLevel;
+      const Flow flow = photometric_flow<L>(state.before, state.now, point.position, guess == 2 ? point.motion : with_camera, top, state.settings);
+      if (guess == 0 && !within(flow.shift, with_camera, kWellPredicted)) continue;
       if (flow.likeness > best.likeness + kClearlyBetter) best = flow;
     }
     return best;

@@ -13,9 +13,12 @@
 
 #ifdef __CUDA_ARCH__
 #define FT_UNROLL _Pragma("unroll")
+#define FT_PRAGMA(text) _Pragma(#text)
+#define FT_UNROLL_BY(count) FT_PRAGMA(unroll count)
 #define FT_NO_UNROLL _Pragma("unroll 1")
 #else
 #define FT_UNROLL
+#define FT_UNROLL_BY(count)
 #define FT_NO_UNROLL
 #endif
 
@@ -47,7 +50,8 @@ FT_INLINE void atomic_max(T& target, T value) {
 #endif
 }
 
-/// Returns the value before the addition, which must not influence any result.
+/// Returns the value before the addition. It may place an item in a list whose order is free, but
+/// must not influence any result.
 FT_INLINE int atomic_add(int& target, int value) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(&target, value);

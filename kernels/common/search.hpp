@@ -45,12 +45,11 @@ struct ListSearches {
   [[nodiscard]] FT_INLINE int count() const { return state.settings.capacity; }
 
   FT_INLINE void operator()(int row) const {
-    constexpr int kFramesSearched = 8;
     const Point& point = state.followed[row];
     if (!point.picked || point.status != Status::lost) return;
     if (point.verdict == Verdict::left || point.verdict == Verdict::masked) return;
     const Memory& memory = state.memory[point.slot];
-    if (memory.frames_lost > (memory.independent ? kFramesSearched : 1)) return;
+    if (memory.frames_lost > 1 && !is_on_own_course(memory)) return;
     const int search = atomic_add(state.tally->searches, 1);
     if (search < kMaxSearches) state.tally->search_row[search] = row;
   }
@@ -154,7 +153,7 @@ struct SettleSearches {
     const auto frames = static_cast<float>(state.memory[point.slot].frames_lost);
     const Vec2 motion = (1 / frames) * (place - point.position + (frames - 1) * around.dominant);
     match.flow_likeness = match.fit.likeness;
-    accept<L>(state, area.row, match, motion, around);
+    L::once([&] { accept(state, area.row, match, motion, around); });
   }
 };
 

@@ -23,7 +23,6 @@ struct Surroundings {
 };
 
 /// Writes a row that was found, and keeps its anchors in step with its look.
-template <class L>
 FT_INLINE void accept(const State& state, int row, const Match& match, Vec2 motion,
                       const Surroundings& around) {
   constexpr float kWornMisfit = 0.01F;
@@ -42,10 +41,10 @@ FT_INLINE void accept(const State& state, int row, const Match& match, Vec2 moti
   // A look that changes all over and gradually is the point's own. If only a part changes, or
   // all at once, something is passing by.
   const bool changed = fit.misfit > kWornMisfit && match.flow_likeness > kGradual;
-  if (changed || !stretches_less_than(fit.warp, kMaxAnchorStretch)) {
+  memory.recent_is_due = changed || !stretches_less_than(fit.warp, kMaxAnchorStretch);
+  if (memory.recent_is_due) {
     memory.birth = memory.birth_pose();
-    memory.recent = capture_anchor<L>(state.now.level[0], fit.position, *state.disc,
-                                      state.anchors[point.slot].recent);
+    memory.recent = fresh_pose(fit.position);
     memory.has_recent = true;
   }
   memory.turn_with(around.gradient);
@@ -66,26 +65,88 @@ FT_INLINE void accept(const State& state, int row, const Match& match, Vec2 moti
   point.position = fit.position;
   point.motion = motion;
   point.quality = clamp(fit.likeness, 0.0F, 1.0F);
-  L::once([&] {
-    state.memory[point.slot] = memory;
-    state.followed[row] = point;
-  });
+  state.memory[point.slot] = memory;
+  state.followed[row] = point;
 }
 
-/// One warp per row.
-struct SettlePoints {
+/// Writes a row that was not found, and moves it along with the picture.
+FT_INLINE void carry(const State& state, int row, Verdict loss, const Surroundings& around) {
+  constexpr float kFarAway = 1 << 16;
+  Point point = aged(state.previous[row]);
+  Memory& memory = state.memory[point.slot];
+  if (point.status == Status::live) point.verdict = loss;
+  point.position = point.position + around.dominant;
+  memory.turn_with(around.gradient);
+  memory.lag = memory.lag + point.motion - around.dominant;
+  const bool given_up =
+      ++memory.frames_lost > state.settings.patience || !within(point.position, {}, kFarAway);
+  point.status = given_up ? Status::ended : Status::lost;
+  state.followed[row] = point;
+}
+
+/// Fresh anchors can hand a point over, bit by bit, to an edge that slides across it. What gives
+/// that away is a change of course just as the likeness to its birth goes.
+FT_INLINE bool is_usurped(const Memory& memory, const Match& match, Vec2 course) {
+  constexpr float kKinshipLoss = 0.3F;
+  const float leeway = 0.5F + 0.5F * std::sqrt(dot(memory.usual_course, memory.usual_course));
+  return match.kinship < memory.usual_kinship - kKinshipLoss &&
+         !within(course, memory.usual_course, leeway);
+}
+
+/// Whether a point that cannot be seen may still be going its own way, and not the picture's.
+FT_INLINE bool is_on_own_course(const Memory& memory) {
+  constexpr int kFrames = 8;
+  return memory.independent && memory.frames_lost < kFrames;
+}
+
+/// One item per row: settles the points that need no more pixel work, and lists the others.
+struct SettleClearPoints {
   State state;
 
   [[nodiscard]] FT_INLINE int count() const { return state.settings.capacity; }
 
-  template <class L>
-  FT_INLINE void run(int row) const {
+  FT_INLINE void operator()(int row) const {
     const Point& point = state.previous[row];
-    const bool live = point.status == Status::live;
-    if (!live && point.status != Status::lost) {
-      L::once([&] { state.followed[row] = aged(point); });
+    if (point.status != Status::live && point.status != Status::lost) {
+      state.followed[row] = aged(point);
       return;
     }
+    const Surroundings around{state, point.position};
+    const Memory& memory = state.memory[point.slot];
+    if (point.status == Status::live) {
+      const Match& match = state.matches[row];
+      const Vec2 motion = match.fit.position - point.position;
+      if (match.found() && within(motion, around.local, kSameMotion) &&
+          !is_usurped(memory, match, motion - around.dominant)) {
+        if (point.age > 0) atomic_add(state.tally->survivors, 1);
+        accept(state, row, match, motion, around);
+        return;
+      }
+    } else if (!is_on_own_course(memory) &&
+               state.forbids(point.position + around.dominant) != Verdict::none) {
+      carry(state, row, Verdict::none, around);
+      return;
+    }
+    state.doubtful[atomic_add(state.tally->doubts, 1)] = row;
+  }
+};
+
+/// Warps take turns at the list, whose length the host does not know.
+struct SettleDoubtfulPoints {
+  State state;
+
+  [[nodiscard]] FT_INLINE int count() const { return smaller(state.settings.capacity, 2048); }
+
+  template <class L>
+  FT_INLINE void run(int warp) const {
+    for (int i = warp; i < state.tally->doubts; i += count()) settle<L>(state.doubtful[i]);
+  }
+
+ private:
+  template <class L>
+  FT_INLINE void settle(int row) const {
+    const Point& point = state.previous[row];
+    const bool live = point.status == Status::live;
     const Surroundings around{state, point.position};
     Match match;
     if (live) match = second_opinion<L>(row, around.local);
@@ -94,19 +155,17 @@ struct SettlePoints {
       match.loss = Verdict::covered;
     }
     if (!match.found()) recover<L>(point, around.dominant, match, motion);
-
-    if (match.found()) {
-      accept<L>(state, row, match, motion, around);
-    } else {
-      L::once([&] { carry(row, match.loss, around); });
-    }
-    if (live && point.age > 0) {
-      L::once(
-          [&] { atomic_add(match.found() ? state.tally->survivors : state.tally->casualties, 1); });
-    }
+    L::once([&] {
+      if (live && point.age > 0)
+        atomic_add(match.found() ? state.tally->survivors : state.tally->casualties, 1);
+      if (match.found()) {
+        accept(state, row, match, motion, around);
+      } else {
+        carry(state, row, match.loss, around);
+      }
+    });
   }
 
- private:
   /// A point that failed, or that moved unlike its neighbours, tries their motion.
   template <class L>
   [[nodiscard]] FT_INLINE Match second_opinion(int row, Vec2 expected) const {
@@ -139,25 +198,15 @@ struct SettlePoints {
     return match;
   }
 
-  /// Fresh anchors can hand a point over, bit by bit, to an edge that slides across it. What gives
-  /// that away is a change of course just as the likeness to its birth goes.
-  FT_INLINE static bool is_usurped(const Memory& memory, const Match& match, Vec2 course) {
-    constexpr float kKinshipLoss = 0.3F;
-    const float leeway = 0.5F + 0.5F * std::sqrt(dot(memory.usual_course, memory.usual_course));
-    return match.kinship < memory.usual_kinship - kKinshipLoss &&
-           !within(course, memory.usual_course, leeway);
-  }
-
   /// Looks for the birth anchor where the dominant motion has carried the point, or else its own.
   /// A recent anchor will not do: it may show what covered the point.
   template <class L>
   FT_INLINE void recover(const Point& point, Vec2 carried, Match& match, Vec2& motion) const {
-    constexpr int kFramesOnOwnCourse = 8;
     constexpr float kHopeless = 0.6F;
     constexpr float kMinLikeness = 0.88F;
     constexpr float kReach = 3;  // pixels
     const Memory& memory = state.memory[point.slot];
-    const int tries = memory.independent && memory.frames_lost < kFramesOnOwnCourse ? 2 : 1;
+    const int tries = is_on_own_course(memory) ? 2 : 1;
     FT_NO_UNROLL
     for (int turn = 0; turn < tries; ++turn) {
       const Vec2 course = turn == 0 ? carried : point.motion;
@@ -184,20 +233,6 @@ struct SettlePoints {
     const Flow back = photometric_flow<L>(state.now, state.before, position, -1 * course,
                                           kNearLevel, state.settings);
     return back.likeness > kClear && !within(back.shift + course, {}, kOtherCourse);
-  }
-
-  FT_INLINE void carry(int row, Verdict loss, const Surroundings& around) const {
-    constexpr float kFarAway = 1 << 16;
-    Point point = aged(state.previous[row]);
-    Memory& memory = state.memory[point.slot];
-    if (point.status == Status::live) point.verdict = loss;
-    point.position = point.position + around.dominant;
-    memory.turn_with(around.gradient);
-    memory.lag = memory.lag + point.motion - around.dominant;
-    const bool given_up =
-        ++memory.frames_lost > state.settings.patience || !within(point.position, {}, kFarAway);
-    point.status = given_up ? Status::ended : Status::lost;
-    state.followed[row] = point;
   }
 };
 

@@ -1,7 +1,7 @@
 // The tracker's state, as the steps of one frame see it. All of it lives in device memory.
 #pragma once
 
-#include "kernels/common/anchor.hpp"
+#include "kernels/common/anchor_fit.hpp"
 #include "kernels/common/corners.hpp"
 #include "kernels/common/frame_shift.hpp"
 #include "kernels/common/lucas_kanade.hpp"
@@ -50,7 +50,8 @@ struct Memory {
   Pose birth;
   Pose recent;  ///< while there is one, birth.warp leads to the recent anchor, not the picture
   bool has_recent = false;
-  bool independent = false;  ///< it last moved unlike its surroundings
+  bool recent_is_due = false;  ///< it is still to be cut, from the frame in which it was wanted
+  bool independent = false;    ///< it last moved unlike its surroundings
   int frames_lost = 0;
   Vec2 lag;  ///< while it is lost: from where it is carried to where its own motion would take it
   // Running means:
@@ -122,15 +123,18 @@ struct Tally {
   Key best_hypothesis;
   std::array<Motion, kMotionHypotheses> hypotheses;
   std::array<Vec2, kRegions> local_motion;  ///< beyond the dominant motion
+  int doubts;                               ///< entries of State::doubtful
   int searches;
   std::array<int, kMaxSearches> search_row;
-  int rows;                                 ///< in use after compaction
-  int wanted;                               ///< detected points that are missing
-  std::int64_t next_id;                     ///< before this frame's births
-  int appended;                             ///< rows that the user's requests added
-  int numbered;                             ///< those of them that took a new id
-  std::array<int, kPriorities> candidates;  ///< free corners, by priority
-  int last_priority;                        ///< the lowest that gets any births
+  int rows;              ///< in use after compaction
+  int wanted;            ///< detected points that are missing
+  std::int64_t next_id;  ///< before this frame's births
+  int appended;          ///< rows that the user's requests added
+  int numbered;          ///< those of them that took a new id
+  /// Free corners by priority, in several copies so that the atomics don't all queue at one place.
+  std::array<std::array<int, kPriorities>, 16> candidates;
+  std::array<int, kPriorities> all_candidates;
+  int last_priority;  ///< the lowest that gets any births
 };
 
 /// The user's wish for one point.
@@ -173,6 +177,7 @@ struct State {
   Memory* memory = nullptr;    ///< by slot
   Anchors* anchors = nullptr;  ///< by slot
   Match* matches = nullptr;    ///< by row
+  int* doubtful = nullptr;     ///< rows that need more pixel work, in any order
   float* search_scores = nullptr;
 
   Tally* tally = nullptr;

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "kernels/common/births.hpp"
+#include "kernels/common/dense_refine.hpp"
 #include "kernels/common/follow_plain.hpp"
 #include "kernels/common/overlay.hpp"
 #include "kernels/common/search.hpp"
@@ -14,13 +15,14 @@
 namespace flowtrack::kernels {
 
 /// `step(item)` on one thread.
-using ThreadStep =
-    std::variant<MakeRelief, CompareCorners, CollectVotes, FindLocalMotion, ListSearches,
-                 ServeRequests, ClaimCells, RankCorners, ExtendTrails, InkTrails, BlendInk>;
+using ThreadStep = std::variant<MakeRelief, CompareCorners, CollectVotes, FindLocalMotion,
+                                SettleClearPoints, ListSearches, ServeRequests, ClaimCells,
+                                RankCorners, ExtendTrails, InkTrails, BlendInk, SearchPatches,
+                                BlendPatches, CheckBothWays, WarpPicture, LineariseFlow, RelaxFlow>;
 
 /// `step.run<Lanes>(item)` on 32 lanes; see lanes.hpp.
 using WarpStep = std::variant<CorrelateShifts, PickShift, FindStrongestCorner, FollowPlain,
-                              MatchPoints, FitDominantMotion, SettlePoints, ScoreSearches,
+                              MatchPoints, FitDominantMotion, SettleDoubtfulPoints, ScoreSearches,
                               SettleSearches, CarryRequests, ChooseLastPriority>;
 
 /// See scan.hpp.

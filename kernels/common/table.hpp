@@ -16,7 +16,30 @@ FT_INLINE bool is_scene_cut(const State& state) {
          (10 * survivors < all && (all >= kMany || state.shift->likeness < kUnlike));
 }
 
-/// One item per row: notes the eldest live point of each cell, which outlives a merge.
+/// Keeps new points away from a live one.
+FT_INLINE void occupy(const State& state, Vec2 position) {
+  if (state.settings.max_detected == 0) return;
+  const Corners& corners = state.corners;
+  // All the loads come first, so that they wait side by side.
+  std::array<Key, 9> corner{};
+  std::array<int, 9> cells{};
+  int i = 0;
+  corners.grid.around(position, [&](int cell) {
+    corner[i] = corners.best[cell];
+    cells[i++] = cell;
+  });
+  FT_UNROLL
+  for (i = 0; i < 9; ++i) {
+    if (corners.too_near(corner[i], position)) atomic_max(corners.crowded[cells[i]], 1);
+  }
+  FT_UNROLL
+  for (const Blocks& blocks : corners.blocks) {
+    atomic_max(blocks.taken[blocks.grid.cell_of(position)], 1);
+  }
+}
+
+/// One item per row: notes where the live points are, and the eldest in each cell, which outlives
+/// a merge.
 struct ClaimCells {
   State state;
 
@@ -26,21 +49,9 @@ struct ClaimCells {
     const Point& point = state.followed[row];
     if (point.status != Status::live) return;
     atomic_max(state.corners.eldest[state.corners.grid.cell_of(point.position)], count() - row);
+    if (!is_scene_cut(state)) occupy(state, point.position);
   }
 };
-
-/// Keeps new points away from a live one.
-FT_INLINE void occupy(const State& state, Vec2 position) {
-  if (state.settings.max_detected == 0) return;
-  const Corners& corners = state.corners;
-  corners.grid.around(position, [&](int cell) {
-    if (corners.too_near(corners.best[cell], position)) atomic_max(corners.crowded[cell], 1);
-  });
-  FT_UNROLL
-  for (const Blocks& blocks : corners.blocks) {
-    atomic_max(blocks.taken[blocks.grid.cell_of(position)], 1);
-  }
-}
 
 /// A scan over the rows: ends what must end, and moves the vacant rows to the back.
 struct CompactTable {
@@ -104,7 +115,6 @@ struct CompactTable {
       }
     }
     state.current[kept ? kept_before : rows + row - kept_before] = point;
-    if (point.status == Status::live) occupy(state, point.position);
     if (row == 0) {
       *state.next_id = larger(*state.next_id, state.first_free_id);
       state.tally->next_id = *state.next_id;

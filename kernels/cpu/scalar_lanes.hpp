@@ -143,6 +143,10 @@ struct ScalarLanes : SingleThread {
   static Int to_int(const Float& a) { return Int::map(std::identity{}, a); }
   static Float to_float(const Int& a) { return Float::map(std::identity{}, a); }
 
+  static Float byte(const Int& word, int index) { return to_float(word >> 8 * index & 255); }
+  static Int bits(const Float& a) { return Int::map(std::bit_cast<int, float>, a); }
+  static Float from_bits(const Int& a) { return Float::map(std::bit_cast<float, int>, a); }
+
   static Float index() { return to_float(numbers()); }
   template <class T>
   static LaneArray<T> load(const T* from) {
@@ -154,6 +158,9 @@ struct ScalarLanes : SingleThread {
   template <class T>
   static void store(const LaneArray<T>& values, T* to) {
     std::copy(values.lane.begin(), values.lane.end(), to);
+  }
+  static Float gather(const Plane& plane, const Int& x, const Int& y) {
+    return Float::map([&](int column, int row) { return *plane.at(column, row); }, x, y);
   }
   static std::array<Int, 4> gather_rows(const Plane& plane, const Int& x, const Int& y) {
     std::array<Int, 4> rows;

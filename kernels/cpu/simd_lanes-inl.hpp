@@ -94,6 +94,10 @@ struct SimdLanes : SingleThread {
     FT_EACH_PART(Float, hn::ConvertTo(Float::kTag, a.part[i]));
   }
 
+  static Float byte(const Int& word, int index) { return to_float(word >> 8 * index & 255); }
+  static Int bits(const Float& a) { FT_EACH_PART(Int, hn::BitCast(Int::kTag, a.part[i])); }
+  static Float from_bits(const Int& a) { FT_EACH_PART(Float, hn::BitCast(Float::kTag, a.part[i])); }
+
   static Float index() { FT_EACH_PART(Float, hn::Iota(Float::kTag, i * Float::kWidth)); }
   template <class T>
   static LaneVector<T> load(const T* from) {
@@ -110,10 +114,13 @@ struct SimdLanes : SingleThread {
     for (int i = 0; i < Float::kParts; ++i)
       hn::StoreU(values.part[i], values.kTag, to + i * Float::kWidth);
   }
+  static Float gather(const Plane& plane, const Int& x, const Int& y) {
+    return byte(gather_words(plane.origin, y * plane.stride + x), 0);
+  }
   static std::array<Int, 4> gather_rows(const Plane& plane, const Int& x, const Int& y) {
     const Int offset = y * plane.stride + x;
-    return {gather(plane.at(0, 0), offset), gather(plane.at(0, 1), offset),
-            gather(plane.at(0, 2), offset), gather(plane.at(0, 3), offset)};
+    return {gather_words(plane.at(0, 0), offset), gather_words(plane.at(0, 1), offset),
+            gather_words(plane.at(0, 2), offset), gather_words(plane.at(0, 3), offset)};
   }
 
   template <std::size_t N>
@@ -130,7 +137,7 @@ struct SimdLanes : SingleThread {
   }
 
  private:
-  static Int gather(const std::uint8_t* origin, const Int& offset) {
+  static Int gather_words(const std::uint8_t* origin, const Int& offset) {
     const auto* words = reinterpret_cast<const std::int32_t*>(origin);
     FT_EACH_PART(Int, hn::GatherOffset(Int::kTag, words, offset.part[i]));
   }

@@ -18,7 +18,7 @@ cudaError_t run(const ThreadStep& step, cudaStream_t stream);
 cudaError_t run(const WarpStep& step, cudaStream_t stream);
 
 /// The Counts of device memory that a scan needs, enough for 2^26 items.
-inline constexpr int kScanScratch = 1 << 17;
+inline constexpr int kScanScratch = 1 << 18;
 
 cudaError_t run(const ScanStep& step, Counts* scratch, cudaStream_t stream);
 

@@ -34,13 +34,17 @@ struct Tile {
     return reinterpret_cast<std::uint8_t*>(words[y - first_row()])[x - 4 * first_word()];
   }
 
-  /// Calls `visit(word, row)`, in tile coordinates, once for each word.
+  /// Calls `visit(word, row)`, in tile coordinates, once for each word. A thread keeps to one
+  /// column, so whatever depends on that is computed once.
   template <class Visit>
   static __device__ void each_word(Visit visit) {
+    constexpr int kRowsAtOnce = kThreads / kWords;
+    const int word = threadIdx.x % kWords;
+    const int top = threadIdx.x / kWords;
+    if (top >= kRowsAtOnce) return;
 #pragma unroll
-    for (int first = 0; first < kRows * kWords; first += kThreads) {
-      const int i = first + threadIdx.x;
-      if (i < kRows * kWords) visit(i % kWords, i / kWords);
+    for (int first = 0; first < kRows; first += kRowsAtOnce) {
+      if (first + kRowsAtOnce <= kRows || first + top < kRows) visit(word, first + top);
     }
   }
 
@@ -58,6 +62,7 @@ struct Tile {
       const int y = first_row() + row;
       const int source_y = clamp(y, 0, level.height - 1);
       if (y == source_y && left >= 0 && left + 4 <= level.width) return;
+#pragma unroll
       for (int x = left; x < left + 4; ++x) {
         const int source_x = clamp(x, 0, level.width - 1);
         if (x != source_x || y != source_y) pixel(x, y) = pixel(source_x, source_y);
@@ -68,6 +73,14 @@ struct Tile {
 
   /// Writes the block's own part and, at the picture's edge, the border beyond it.
   __device__ void store(const Plane& level) {
+    if (blockIdx.x > 0 && blockIdx.y > 0 && blockIdx.x + 1 < gridDim.x &&
+        blockIdx.y + 1 < gridDim.y) {
+      auto* const out = reinterpret_cast<unsigned*>(level.at(4 * own_word(), own_row()));
+      Tile<Level, 0, 0>::each_word([&](int word, int row) {
+        out[row * (level.stride / 4) + word] = words[row + HaloRows][word + HaloWords];
+      });
+      return;
+    }
     constexpr int kAcross = kOwnWords >> Level > 8 ? 32 : 16;
     const int left = blockIdx.x == 0 ? -kBorder / 4 : own_word();
     const int top = blockIdx.y == 0 ? -kBorder : own_row();

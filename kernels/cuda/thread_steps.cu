@@ -10,7 +10,7 @@ namespace flowtrack::kernels::cuda {
 namespace {
 
 constexpr int kThreads = 128;
-constexpr int kScanThreads = 512;
+constexpr int kScanThreads = 256;
 
 template <class Step>
 __global__ void __launch_bounds__(kThreads) each_thread(const __grid_constant__ Step step) {

@@ -25,6 +25,14 @@ struct WarpLanes {
   static __device__ int to_int(float a) { return static_cast<int>(a); }
   static __device__ float to_float(int a) { return static_cast<float>(a); }
 
+  static __device__ float byte(int word, int index) {
+    float value;  // one instruction that picks the byte itself, where C++ compiles to three
+    asm("cvt.rn.f32.u8 %0, %1;" : "=f"(value) : "r"(static_cast<unsigned>(word) >> 8 * index));
+    return value;
+  }
+  static __device__ int bits(float a) { return __float_as_int(a); }
+  static __device__ float from_bits(int a) { return __int_as_float(a); }
+
   static __device__ float index() { return static_cast<float>(lane()); }
   template <class T>
   static __device__ T load(const T* from) {
@@ -34,6 +42,9 @@ struct WarpLanes {
   template <class T>
   static __device__ void store(T value, T* to) {
     to[lane()] = value;
+  }
+  static __device__ float gather(const Plane& plane, int x, int y) {
+    return to_float(__ldg(plane.at(x, y)));
   }
   static __device__ std::array<int, 4> gather_rows(const Plane& plane, int x, int y) {
     const PatchReader reader{plane, x, y};

@@ -13,7 +13,7 @@ constexpr int kWarpsPerBlock = 2;
 template <class Step>
 constexpr bool kUsesWindow =
     std::is_same_v<Step, FollowPlain> || std::is_same_v<Step, MatchPoints> ||
-    std::is_same_v<Step, SettlePoints> || std::is_same_v<Step, SettleSearches> ||
+    std::is_same_v<Step, SettleDoubtfulPoints> || std::is_same_v<Step, SettleSearches> ||
     std::is_same_v<Step, CarryRequests>;
 
 /// How many blocks share a multiprocessor, and so how many registers a thread may have.
@@ -27,7 +27,8 @@ __global__ void __launch_bounds__(kWarpsPerBlock* kLanes, kResidentBlocks<Step, 
   join_chain();
   // The shuffle tells the compiler that the item, and all that follows from it, is warp-uniform.
   const int item = __shfl_sync(kWholeWarp, blockIdx.x * kWarpsPerBlock + threadIdx.x / kLanes, 0);
-  if (item < step.count()) step.template run<WarpLanes<Tiling>>(item);
+  if (item >= step.count()) return;
+  step.template run<WarpLanes<Tiling>>(item);
 }
 
 template <class Tiling, class Step>

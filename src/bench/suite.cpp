@@ -1,5 +1,6 @@
 #include "bench/suite.hpp"
 
+#include "bench/flow_bench.hpp"
 #include "bench/tracker_bench.hpp"
 #include "core/log.hpp"
 
@@ -66,6 +67,13 @@ class SuiteRunner {
       if (!given.empty()) measure_points(clip, given, 0, in_full);
       for (const int count : counts)
         measure_points(clip, detect_points(clip, count, compute_), count, in_full);
+    }
+    // It needs no points, so a run that names some is taken to be about tracking.
+    const bool about_points =
+        suite_.stages.empty() && (!given.empty() || !suite_.point_counts.empty());
+    if (wants("flow") && !about_points && (in_full || !opened_.device->is_host())) {
+      report(measure_flow(clip, *opened_.device, budget_));
+      if (suite_.with_opencv && in_full) report(measure_dis(clip, compute_.threads, budget_));
     }
   }
 

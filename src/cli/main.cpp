@@ -6,6 +6,7 @@ int main(int argc, char** argv) {
   using namespace flowtrack::cli;
   constexpr std::array kCommands{
       Command{"track", "Follow points through a video, a camera or a stream", add_track},
+      Command{"flow", "Dense optical flow: the motion of every pixel", add_flow},
       Command{"bench", "Measure speed, beside OpenCV's", add_bench},
       Command{"devices", "List GPUs, decoders, encoders and cameras", add_devices},
   };

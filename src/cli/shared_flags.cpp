@@ -57,6 +57,14 @@ void add_live_flags(const Flags& flags, RunOptions& options, bool& show) {
                "Seconds for which a lost stream is tried again (60)");
 }
 
+void add_view_flags(const Flags& flags, FlowRunOptions& options) {
+  const Flags group = flags.group("Video");
+  group.choice("--view", {"colour", "arrows", "both"}, "How dense flow is shown (colour)",
+               [&](int choice) { options.view = static_cast<FlowView>(choice); });
+  group.number("--full-scale", options.full_scale, 0, 10'000,
+               "Pixels a frame that get full colour; 0 follows the motion");
+}
+
 void add_encoding_flags(const Flags& flags, RunOptions& options) {
   const Flags group = flags.group("Video");
   media::EncoderOptions& encoding = options.encoding;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/flags.hpp"
+#include "pipeline/flow_run.hpp"
 #include "pipeline/track_run.hpp"
 
 namespace flowtrack::cli {
@@ -9,6 +10,7 @@ namespace flowtrack::cli {
 void add_compute_flags(const Flags& flags, RunOptions& options, bool one_device = true);
 void add_reading_flags(const Flags& flags, RunOptions& options);
 void add_live_flags(const Flags& flags, RunOptions& options, bool& show);
+void add_view_flags(const Flags& flags, FlowRunOptions& options);
 void add_encoding_flags(const Flags& flags, RunOptions& options);
 
 /// The tracker's settings, from a preset, then a file, then flags; and the points and the mask.

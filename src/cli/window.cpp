@@ -85,7 +85,7 @@ void Window::save_snapshot() {
     for (int number = 1; name.empty() || std::filesystem::exists(name); ++number)
       name = fmt::format("flowtrack-{:04}.png", number);
     OutputFile file{name, false};
-    media::write_png(file, view_.picture.frame());
+    file.write(media::encode_png(view_.picture.frame()));
     file.commit();
     notice_ = "saved " + name;
   } catch (const Error& error) {  // no reason to end a recording

@@ -26,6 +26,8 @@ fs::path resolve(fs::path path) {
   return error ? path : resolved;
 }
 
+std::string random_tag() { return fmt::format("{:06x}", std::random_device{}() & 0xFFFFFF); }
+
 bool is_standard_output(const fs::path& name) { return name == "-" || name == "/dev/stdout"; }
 
 bool is_same_file(const fs::path& a, const fs::path& b) {
@@ -61,11 +63,10 @@ void OutputFile::make_temporary(bool visible) {
   constexpr std::size_t kLongestStem =
       200;  // leaves room for the rest within a file name's 255 bytes
   const std::string stem = target_.stem().string().substr(0, kLongestStem);
-  const std::string tag = fmt::format("{:06x}", std::random_device{}() & 0xFFFFFF);
   const fs::path path =
       target_.parent_path() /
-      (visible ? fmt::format("{}.partial-{}{}", stem, tag, target_.extension().string())
-               : fmt::format(".{}.{}{}", stem, tag, kHiddenSuffix));
+      (visible ? fmt::format("{}.partial-{}{}", stem, random_tag(), target_.extension().string())
+               : hidden_name(stem));
   // A file that is replaced stays as private as it was.
   struct stat old {};
   const mode_t mode = stat(target_.c_str(), &old) == 0 ? old.st_mode & 0777 : 0666;
@@ -104,6 +105,10 @@ bool is_regular_output(const fs::path& name) {
   std::error_code missing;
   const fs::file_status status = fs::status(name, missing);
   return !is_standard_output(name) && (!fs::exists(status) || fs::is_regular_file(status));
+}
+
+std::string hidden_name(std::string_view stem) {
+  return fmt::format(".{}.{}{}", stem, random_tag(), kHiddenSuffix);
 }
 
 bool is_temporary_output(const fs::path& file) { return file.native().ends_with(kHiddenSuffix); }

@@ -52,7 +52,8 @@ class OutputFile {
 /// Whether `name` is, or would be made, a regular file.
 bool is_regular_output(const std::filesystem::path& name);
 
-/// Whether `file` is a hidden temporary file of an OutputFile.
+/// A fresh name for a hidden temporary file or folder, and whether a name is one of those.
+std::string hidden_name(std::string_view stem);
 bool is_temporary_output(const std::filesystem::path& file);
 
 /// Throws if an output is one of the inputs, or another output, by any path or link.

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "core/fail.hpp"
-#include "core/stopwatch.hpp"
 #include "core/thread_pool.hpp"
 
 namespace flowtrack {
@@ -13,11 +12,6 @@ using kernels::cpu::KernelSet;
 
 struct CpuMarker final : Marker {
   void wait() override {}
-  [[nodiscard]] double seconds_since(const Marker& earlier) const override {
-    return seconds_between(dynamic_cast<const CpuMarker&>(earlier).time, time);
-  }
-
-  Clock::time_point time;
 };
 
 class CpuStream final : public Stream {
@@ -70,7 +64,7 @@ class CpuStream final : public Stream {
   }
   void run(const kernels::ScanStep& step) override { kernels::cpu::run_scan(step); }
 
-  void record(Marker& marker) override { dynamic_cast<CpuMarker&>(marker).time = Clock::now(); }
+  void record(Marker& /*marker*/) override {}
   void follow(const Marker& /*marker*/) override {}
   void await_pixels(const Frame& frame) override {
     if (frame.on_gpu) fail<UsageError>("a frame on the GPU needs the CUDA backend");
@@ -110,9 +104,7 @@ class CpuDevice final : public Device {
   std::unique_ptr<Stream> make_stream() override {
     return std::make_unique<CpuStream>(kernels_, pool_);
   }
-  std::unique_ptr<Marker> make_marker(bool /*timed*/) override {
-    return std::make_unique<CpuMarker>();
-  }
+  std::unique_ptr<Marker> make_marker() override { return std::make_unique<CpuMarker>(); }
 
  private:
   Bytes allocate_bytes(std::size_t size, bool /*host*/) override {

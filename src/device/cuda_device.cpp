@@ -40,21 +40,14 @@ class OnGpu {
 
 class CudaMarker final : public Marker {
  public:
-  explicit CudaMarker(bool timed) {
-    check(cudaEventCreateWithFlags(&event_, timed ? cudaEventDefault : cudaEventDisableTiming),
-          "to make an event");
+  CudaMarker() {
+    check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "to make an event");
   }
   CudaMarker(const CudaMarker&) = delete;
   CudaMarker& operator=(const CudaMarker&) = delete;
   ~CudaMarker() override { cudaEventDestroy(event_); }
 
   void wait() override { check(cudaEventSynchronize(event_), "in a kernel or copy"); }
-
-  [[nodiscard]] double seconds_since(const Marker& earlier) const override {
-    float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, of(earlier), event_), "to read a timer");
-    return milliseconds / 1e3;
-  }
 
   static cudaEvent_t of(const Marker& marker) {
     return dynamic_cast<const CudaMarker&>(marker).event_;
@@ -140,7 +133,7 @@ class CudaStream final : public Stream {
 
   Device& device_;
   int index_;
-  CudaMarker foreign_{false};
+  CudaMarker foreign_;
   Buffer<kernels::Counts> scan_scratch_;
   cudaStream_t stream_ = nullptr;
 };
@@ -159,9 +152,9 @@ class CudaDevice final : public Device {
     const OnGpu current{index_};
     return std::make_unique<CudaStream>(*this, index_);
   }
-  std::unique_ptr<Marker> make_marker(bool timed) override {
+  std::unique_ptr<Marker> make_marker() override {
     const OnGpu current{index_};
-    return std::make_unique<CudaMarker>(timed);
+    return std::make_unique<CudaMarker>();
   }
 
  private:

@@ -36,8 +36,6 @@ class Marker {
   virtual ~Marker() = default;
   /// Blocks until the stream has got there.
   virtual void wait() = 0;
-  /// Both markers must be timed ones that have been reached.
-  [[nodiscard]] virtual double seconds_since(const Marker& earlier) const = 0;
 };
 
 /// Work in one stream runs in order; streams overlap. Destroying one waits for its work.
@@ -93,7 +91,7 @@ class Device {
   }
 
   virtual std::unique_ptr<Stream> make_stream() = 0;
-  virtual std::unique_ptr<Marker> make_marker(bool timed) = 0;
+  virtual std::unique_ptr<Marker> make_marker() = 0;
 
  private:
   virtual Bytes allocate_bytes(std::size_t size, bool host) = 0;

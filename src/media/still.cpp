@@ -7,8 +7,8 @@
 namespace flowtrack::media {
 namespace {
 
-void encode_png(OutputFile& file, FramePtr frame, const std::string& filters) {
-  const std::string failure = fmt::format("cannot write {}", file.name());
+std::string encode(FramePtr frame, const std::string& filters) {
+  constexpr std::string_view kFailure = "cannot encode a PNG";
   FilterGraph graph{*frame, {1, 1}, filters};
   frame->pts = 0;
   graph.push(std::move(frame));
@@ -21,12 +21,12 @@ void encode_png(OutputFile& file, FramePtr frame, const std::string& filters) {
   encoder->compression_level = 2;
   Dictionary options;
   options.set("pred", "up");
-  check(avcodec_open2(encoder.get(), nullptr, options.address()), failure);
-  check(avcodec_send_frame(encoder.get(), frame.get()), failure);
-  check(avcodec_send_frame(encoder.get(), nullptr), failure);
+  check(avcodec_open2(encoder.get(), nullptr, options.address()), kFailure);
+  check(avcodec_send_frame(encoder.get(), frame.get()), kFailure);
+  check(avcodec_send_frame(encoder.get(), nullptr), kFailure);
   const PacketPtr packet = own(av_packet_alloc());
-  check(avcodec_receive_packet(encoder.get(), packet.get()), failure);
-  file.write({reinterpret_cast<const char*>(packet->data), static_cast<std::size_t>(packet->size)});
+  check(avcodec_receive_packet(encoder.get(), packet.get()), kFailure);
+  return {reinterpret_cast<const char*>(packet->data), static_cast<std::size_t>(packet->size)};
 }
 
 }  // namespace
@@ -52,20 +52,20 @@ Mask read_mask(const std::string& file) {
   return mask;
 }
 
-void write_png(OutputFile& file, const Frame& picture) {
-  encode_png(
-      file, copy_to_frame(picture, picture.width, picture.height),
+std::string encode_png(const Frame& picture) {
+  return encode(
+      copy_to_frame(picture, picture.width, picture.height),
       fmt::format("scale=in_range={}:in_color_matrix={}:flags=bicubic+accurate_rnd+full_chroma_int,"
                   "format=rgb24",
                   range_name(picture.colour.full_range), matrix_name(picture.colour.matrix)));
 }
 
-void write_png(OutputFile& file, std::span<const std::uint16_t> samples, int width, int height) {
+std::string encode_png(std::span<const std::uint16_t> samples, int width, int height) {
   FramePtr frame = make_frame(AV_PIX_FMT_RGB48, width, height);
   const int row_bytes = 6 * width;
   copy_rows(frame->data[0], frame->linesize[0],
             reinterpret_cast<const std::uint8_t*>(samples.data()), row_bytes, {row_bytes, height});
-  encode_png(file, std::move(frame), "format=rgb48be");
+  return encode(std::move(frame), "format=rgb48be");
 }
 
 }  // namespace flowtrack::media

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "core/output_file.hpp"
 #include "flowtrack/frame.hpp"
 
 namespace flowtrack::media {
@@ -23,9 +22,9 @@ struct Mask {
 Mask read_mask(const std::string& file);
 
 /// From a `yuv420` or `nv12` host picture.
-void write_png(OutputFile& file, const Frame& picture);
+std::string encode_png(const Frame& picture);
 
 /// From three 16-bit samples a pixel: red, green, blue.
-void write_png(OutputFile& file, std::span<const std::uint16_t> samples, int width, int height);
+std::string encode_png(std::span<const std::uint16_t> samples, int width, int height);
 
 }  // namespace flowtrack::media

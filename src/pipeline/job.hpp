@@ -17,6 +17,11 @@ struct Job {
   Picture luma;
   TrackedFrame tracked;
   FlowField flow;
+  Picture view;  ///< for a stage that draws something other than the picture
+
+  [[nodiscard]] const Frame& drawing() const {
+    return (view.frame().width > 0 ? view : picture).frame();
+  }
 };
 
 class Stage {

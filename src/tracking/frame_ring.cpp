@@ -26,7 +26,7 @@ FrameRing::FrameRing(Device& device, int width, int height, int levels, double b
                     slot.pyramid = take_pyramid(arena, width, height, levels);
                 }},
       uploads_{device.make_stream()} {
-  for (Slot& slot : slots_) slot.uploaded = device.make_marker(false);
+  for (Slot& slot : slots_) slot.uploaded = device.make_marker();
 }
 
 const Canvas* FrameRing::push(std::int64_t index, const Frame& frame, bool whole, Stream& stream) {

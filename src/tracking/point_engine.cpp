@@ -30,8 +30,9 @@ PointEngine::PointEngine(Device& device, const TrackerOptions& options, int widt
   lasting_ = Arena{device, [&](Arena& arena) { lay_out_lasting(arena); }};
   for (Slot& slot : slots_) {
     slot.zeroed = Arena{device, [&](Arena& arena) { lay_out_zeroed(arena, slot.state); }};
-    slot.prepared = device.make_marker(false);
-    slot.corners_found = device.make_marker(false);
+    slot.prepared = device.make_marker();
+    slot.has_room = device.make_marker();
+    slot.corners_found = device.make_marker();
   }
 
   std::vector<k::Point> vacant(capacity());
@@ -57,6 +58,7 @@ void PointEngine::lay_out_lasting(Arena& arena) {
       .memory = arena.take<k::Memory>(anchored_rows),
       .anchors = arena.take<k::Anchors>(anchored_rows),
       .matches = arena.take<k::Match>(anchored_rows),
+      .doubtful = arena.take<int>(anchored_rows),
       .search_scores =
           arena.take<float>(plan_.searches ? k::kMaxSearches * search_side * search_side : 0),
   };
@@ -114,12 +116,13 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Wishes& wishes
   const Canvas* uploaded = frames_.push(index_, frame, whole_frame, prepare);
   if (plan_.anchors) estimate_shift(before, slot, prepare);
   slot.was_alone = alone && plan_.anchors;
-  if (!alone || detects || slot.was_alone) prepare.record(*slot.prepared);
+  if (!alone || slot.was_alone) prepare.record(*slot.prepared);
   if (!alone) track_->follow(*slot.prepared);
 
-  follow(state);
+  if (detects && !plan_.anchors) track_->record(*slot.has_room);
+  follow(slot);
   if (detects) {
-    detect_->follow(*slot.prepared);
+    detect_->follow(*slot.has_room);
     find_corners(state);
     detect_->record(*slot.corners_found);
   }
@@ -156,16 +159,20 @@ void PointEngine::find_corners(const k::State& state) const {
   detect_->run(k::FindStrongestCorner{corners});
 }
 
-void PointEngine::follow(const k::State& state) const {
+void PointEngine::follow(const Slot& slot) const {
+  const k::State& state = slot.state;
   if (!plan_.anchors) {
     track_->run(k::FollowPlain{state});
     return;
   }
   track_->run(k::MatchPoints{state});
+  // What follows leaves most of the GPU idle, which is the time to look for corners.
+  if (plan_.settings.max_detected > 0) track_->record(*slot.has_room);
   track_->run(k::CollectVotes{state});
   track_->run(k::FitDominantMotion{state});
   track_->run(k::FindLocalMotion{state});
-  track_->run(k::SettlePoints{state});
+  track_->run(k::SettleClearPoints{state});
+  track_->run(k::SettleDoubtfulPoints{state});
   if (plan_.searches && has_picked_) {
     track_->run(k::ListSearches{state});
     track_->run(k::ScoreSearches{state});

@@ -47,6 +47,7 @@ class PointEngine {
     Buffer<kernels::Request> host_requests;
     Buffer<kernels::Request> requests;
     std::unique_ptr<Marker> prepared;
+    std::unique_ptr<Marker> has_room;  ///< for the search for corners
     std::unique_ptr<Marker> corners_found;
   };
 
@@ -55,7 +56,7 @@ class PointEngine {
   void upload_requests(Slot& slot, std::span<const kernels::Request> requests, Stream& stream);
   void estimate_shift(const Slot& before, const Slot& slot, Stream& stream) const;
   void find_corners(const kernels::State& state) const;
-  void follow(const kernels::State& state) const;
+  void follow(const Slot& slot) const;
   void keep_table(const Slot& slot) const;
 
   Device& device_;

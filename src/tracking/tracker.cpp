@@ -145,8 +145,8 @@ class Tracker::Impl {
     Device& device = *opened_.device;
     auto engine = std::make_unique<PointEngine>(device, options_, frame.width, frame.height, mask);
     for (Slot& slot : slots_) {
-      slot = {device.allocate_host<kernels::Point>(engine->capacity()), device.make_marker(false),
-              device.make_marker(false)};
+      slot = {device.allocate_host<kernels::Point>(engine->capacity()), device.make_marker(),
+              device.make_marker()};
     }
     output_ = device.make_stream();
     engine_ = std::move(engine);

@@ -5,6 +5,7 @@
 #include "render/overlay.hpp"
 #include "support/backends.hpp"
 #include "support/scenes.hpp"
+#include "tracking/flow_engine.hpp"
 #include "tracking/point_engine.hpp"
 
 namespace flowtrack::test {
@@ -157,6 +158,30 @@ TEST_P(SameBytes, WithRandomSizesAndOptions) {
                      random.uniform(0, 3) * 1.7};
     if (seed % 4 == 0) trial.mask = trial.frames[0] > 100;
     expect_reference(trial);
+  }
+}
+
+TEST_P(SameBytes, InDenseFlow) {
+  const auto flow_on = [](const std::string& name, const cv::Mat& first, const cv::Mat& second) {
+    const auto device = make_device(name, 3);
+    std::pair<std::vector<std::uint64_t>, std::vector<std::uint8_t>> result{first.total(), first.total()};
+    FlowEngine engine{*device, first.cols, first.rows, true};
+    engine.submit(as_frame(first));
+    const auto queued = engine.submit(as_frame(second));
+    queued.stream.copy_bytes(result.first.data(), queued.vectors, first.total() * sizeof(Vec2));
+    queued.stream.copy(result.second.data(), queued.valid, first.total());
+    queued.stream.finish();
+    return result;
+  };
+  for (const cv::Size size : {cv::Size{1, 1}, {16, 16}, {21, 47}, {151, 90}}) {
+    std::vector<cv::Mat> frames = eventful(size, 3).frames;
+    frames.resize(3);
+    for (int kind = 0; kind < 6 && size.width < 100; ++kind) {
+      for (const int step : {0, 1}) frames.push_back(extreme_pictures(size, step)[kind]);
+    }
+    for (std::size_t i = 1; i < frames.size(); ++i) {
+      ASSERT_TRUE(flow_on(GetParam(), frames[i - 1], frames[i]) == flow_on("scalar", frames[i - 1], frames[i])) << size << ", pair " << i;
+    }
   }
 }
 

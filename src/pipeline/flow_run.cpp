@@ -1,0 +1,129 @@
+#include "pipeline/flow_run.hpp"
+
+#include "core/fail.hpp"
+#include "core/output_folder.hpp"
+#include "formats/flow_files.hpp"
+#include "media/still.hpp"
+
+namespace flowtrack {
+namespace {
+
+class FlowStage final : public Stage {
+ public:
+  FlowStage(Run& run, const FlowRunOptions& options)
+      : device_{run.device()}, dense_{{.validity = !options.kitti.empty()}, run.compute()} {
+    if (run.draws()) painter_.emplace(run.input().shape(), options.view, options.full_scale);
+  }
+
+  [[nodiscard]] Frame drawing_shape() const { return painter_ ? painter_->shape() : Frame{}; }
+
+  void submit(Job& job) override { dense_.submit(job.frame); }
+
+  void collect(Job& job) override {
+    dense_.collect(job.flow);
+    if (!painter_) return;
+    if (job.canvas.background.on_gpu) {
+      copy_frame(*download_, job.canvas, job.canvas.background);
+      download_->finish();
+    }
+    job.view.shape_like(painter_->shape(), device_, Picture::Place::host);
+    painter_->paint(job.flow, job.picture.frame(), job.view.canvas());
+  }
+
+ private:
+  Device& device_;
+  DenseFlow dense_;
+  std::optional<FlowPainter> painter_;
+  std::unique_ptr<Stream> download_ = device_.make_stream();
+};
+
+class FlowFilesSink final : public Sink {
+ public:
+  FlowFilesSink(const RunOptions& options, const FlowRunOptions& flow, OutputFile* picture)
+      : picture_{picture}, input_{options.input.name} {
+    if (!flow.flo.empty()) flo_.emplace(flow.flo, ".flo", options.overwrite, options.input.files);
+    if (!flow.kitti.empty())
+      kitti_.emplace(flow.kitti, ".png", options.overwrite, options.input.files);
+  }
+
+  [[nodiscard]] const char* name() const override { return "write"; }
+
+  void write(Job& job) override {
+    // A file is named for the earlier of its two frames.
+    const std::int64_t number = std::exchange(earlier_, job.input.index);
+    const FlowField& flow = job.flow;
+    if (flow.empty()) return;
+    if (flo_) flo_->write(number, {{flo_header(flow), flo_body(flow)}});
+    if (kitti_)
+      kitti_->write(number, {{media::encode_png(kitti_samples(flow), flow.width, flow.height)}});
+    if (picture_ != nullptr && number > 0) {
+      fail<UsageError>(
+          "{} can show one pair of frames, but {} has more; name a video such as flow.mp4",
+          picture_->name(), input_);
+    }
+    if (picture_ != nullptr) picture_->write(media::encode_png(job.view.frame()));
+  }
+
+  void finish() override {}
+
+  void commit() {
+    if (flo_) flo_->commit();
+    if (kitti_) kitti_->commit();
+  }
+
+ private:
+  OutputFile* picture_;
+  std::string input_;
+  std::optional<OutputFolder> flo_;
+  std::optional<OutputFolder> kitti_;
+  std::int64_t earlier_ = 0;
+};
+
+}  // namespace
+
+media::Location image_pair(const std::string& first, const std::string& second) {
+  const auto size_of = [](const std::string& name) {
+    const media::Location location = media::locate(name);
+    if (location.kind != media::Location::Kind::file)
+      fail<UsageError>("with two inputs, each must be a picture; {} is not", location.name);
+    const Stop never;
+    media::Input input{location, {.decoder = media::DecoderChoice::software}, never};
+    media::InputFrame frame;
+    if (input.read(frame) && input.read(frame))
+      fail<UsageError>("with two inputs, each must be a picture; {} is a video", name);
+    return fmt::format("{}x{}", input.shape().width, input.shape().height);
+  };
+  const std::string first_size = size_of(first);
+  const std::string second_size = size_of(second);
+  if (first_size != second_size)
+    fail("{} is {} but {} is {}; flow needs two pictures of one size", first, first_size, second,
+         second_size);
+  return media::image_list({first, second}, fmt::format("{} and {}", first, second));
+}
+
+Report run_flow(const RunOptions& options, const FlowRunOptions& flow, const Stop& stop,
+                const Audience& audience) {
+  Run run{options, stop, audience, {flow.picture}, {}};
+  if (!flow.picture.empty()) run.draw_anyway();
+  auto sink = std::make_unique<FlowFilesSink>(options, flow, run.output(flow.picture));
+  FlowFilesSink& files = *sink;
+  if (!run.open_input()) return run.report();
+  FlowStage stage{run, flow};
+  run.add_sink(std::move(sink));
+  run.add_video_sink(stage.drawing_shape());
+
+  run.execute(stage, "flow");
+  Report& report = run.report();
+  if (report.totals.progress.frames < 2) {
+    if (!report.stopped) fail("{} has only one frame, and flow needs two", options.input.name);
+    report.outputs.clear();
+    return report;
+  }
+  for (const auto& folder : {flow.flo, flow.kitti}) {
+    if (!folder.empty()) report.outputs.push_back(folder.string());
+  }
+  files.commit();
+  return run.commit();
+}
+
+}  // namespace flowtrack
