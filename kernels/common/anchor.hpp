@@ -97,7 +97,6 @@ FT_INLINE void capture_anchor(const Plane& plane, Vec2 point, const Disc& disc,
                                    pixel(2, 1) - pixel(0, 1), covers<L>(plane, x, y)),
              &pixels[first]);
   }
-  L::once([] {});  // every lane will read the first sample
 }
 
 }  // namespace flowtrack::kernels

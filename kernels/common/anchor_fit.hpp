@@ -88,13 +88,13 @@ FT_INLINE void add_moments(Float* sums, const Float& weight, const Float& t, con
   sums[5] = L::fma(weight * i, i, sums[5]);
 }
 
-/// A cheap first look, at the nearest whole pixels. Gray levels are counted from `base`, values
-/// near them, to keep float sums of squares exact enough.
+/// A cheap first look, with half the samples at their nearest whole pixels. Gray levels are counted
+/// from `base`, values near them, to keep float sums of squares exact enough.
 template <class L>
 FT_INLINE Moments glance(const Placement& at, Vec2 base) {
   std::array<typename L::Float, Moments::kSums> sums{};
-  FT_UNROLL_BY(4)
-  for (int step = 0; step < kAnchorSteps; ++step) {
+  FT_UNROLL_BY(3)
+  for (int step = 0; step < kAnchorSteps; step += 2) {
     const PlacedSample<L> sample{at, step};
     const auto seen = L::gather(at.plane, L::to_int(L::floor(sample.picture_x + 0.5F)),
                                 L::to_int(L::floor(sample.picture_y + 0.5F)));
@@ -121,7 +121,7 @@ FT_INLINE Linearised linearise(const Placement& at, Exposure exposure, float out
   const float half = 0.5F * exposure.gain;
   const Mat2 turn{half * at.warp.xx, half * at.warp.xy, half * at.warp.yx, half * at.warp.yy};
   const float per_outlier = 1 / outlier_variance;
-  FT_UNROLL_BY(kCoreSteps)  // any more, and it outgrows the GPU's instruction cache
+  FT_NO_UNROLL  // unrolled, it outgrows the GPU's instruction cache
   for (int step = 0; step < kAnchorSteps; ++step) {
     const PlacedSample<L> sample{at, step};
     const Interpolated<Float> seen = interpolate<L>(at.plane, sample.picture_x, sample.picture_y);
@@ -208,7 +208,7 @@ FT_INLINE Fit fit_anchor(const Plane& plane, const AnchorPixels& pixels, const D
   const Vec2 base{static_cast<float>(pixels[0] & 255),
                   static_cast<float>(*plane.at(nearest_int(start.x), nearest_int(start.y)))};
   const Moments first = glance<L>(at, base);
-  if (first.weight < kMinWeight) return fit;
+  if (first.weight < kMinWeight / 4) return fit;
   fit.likeness = first.correlation();
   fit.contrast = std::sqrt(first.variance_i / first.variance_t);
   if (fit.likeness < hopeless) return fit;

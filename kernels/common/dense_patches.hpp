@@ -73,7 +73,7 @@ class DensePatch {
   /// Lucas-Kanade's answer from `flow`, unless that has run off to another match.
   [[nodiscard]] FT_INLINE Vec2 descend(Vec2 flow) const {
     constexpr int kIterations = 6;
- constexpr float kShortStep = 0.05F;
+    constexpr float kShortStep = 0.05F;
     constexpr float kDamping = kPixels;  // a slope of half a gray level a pixel
     Mat2 tensor{kDamping, 0, 0, kDamping};
     Vec2 slopes;
@@ -152,7 +152,7 @@ struct SearchPatches {
 
   FT_INLINE void operator()(int item) const {
     constexpr float kSameGuess = 0.5F;  // pixels
- constexpr float kClearlyBetter = 0.98F;
+    constexpr float kClearlyBetter = 0.98F;
     const int column = item % patches.width;
     const int row = item / patches.width;
     const DensePatch patch{from, to, kPatchStep * (column - 1), kPatchStep * (row - 1)};
@@ -178,8 +178,7 @@ struct SearchPatches {
       }
     }
     // A patch that is carried out of the picture has nothing to be compared with.
-    const bool seen =
-        to.contains(as_vec2(kPatchStep * column, kPatchStep * row) + best);
+    const bool seen = to.contains(as_vec2(kPatchStep * column, kPatchStep * row) + best);
     const bool settled = !from_level_above && within(best, guess(0, 0), 0);
     patches.values[item] = seen && !settled ? patch.descend(best) : seen ? best : guess(0, 0);
   }

@@ -105,11 +105,10 @@ struct LineariseFlow {
   /// Weaker across the picture's edges, where motions meet.
   [[nodiscard]] FT_INLINE float smoothness(int x, int y, Vec2 slope) const {
     constexpr float kTinyStep = 0.02F;
- constexpr float kEdge = 20;  // gray levels a pixel
+    constexpr float kEdge = 20;  // gray levels a pixel
     const Vec2 right = flow.nearest(x + 1, y) - flow.at(x, y);
     const Vec2 below = flow.nearest(x, y + 1) - flow.at(x, y);
-    return 1 /
-           std::sqrt(dot(right, right) + dot(below, below) + square(kTinyStep)) /
+    return 1 / std::sqrt(dot(right, right) + dot(below, below) + square(kTinyStep)) /
            (1 + dot(slope, slope) / square(kEdge));
   }
 };

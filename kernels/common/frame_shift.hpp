@@ -49,48 +49,44 @@ struct MakeRelief {
   }
 };
 
-/// One warp per shift, and two more for the pictures' own energies.
+/// A few warps per shift, and as many for each picture's own energy. `scores` start as zeros.
 struct CorrelateShifts {
   static constexpr int kEnergyBefore = kShifts;
   static constexpr int kEnergyNow = kShifts + 1;
+  static constexpr int kScores = kShifts + 2;
+  static constexpr int kParts = 6;
   Relief before;
   Relief now;
   int* scores;
 
-  [[nodiscard]] FT_INLINE static int count() { return kShifts + 2; }
+  [[nodiscard]] FT_INLINE static int count() { return kScores * kParts; }
 
   template <class L>
   FT_INLINE void run(int item) const {
-    const int offset =
-        (item / kShiftSide - kShiftRange) * now.stride() + item % kShiftSide - kShiftRange;
-    const std::int16_t* a = item == kEnergyNow ? now.values : before.values;
-    const std::int16_t* b = item < kShifts ? now.values + offset : a;
+    const int score = item % kScores;
+    const int part = item / kScores;
+    const int offset = (score / kShiftSide - kShiftRange) * now.stride() + score % kShiftSide - kShiftRange;
+    const std::int16_t* a = score == kEnergyNow ? now.values : before.values;
+    const std::int16_t* b = score < kShifts ? now.values + offset : a;
+    const int end = now.size() * (part + 1) / kParts;
     int sum = 0;
-    FT_UNROLL_BY(16)
-    for (int i = L::first(), size = now.size(); i < size; i += L::kStride) sum += a[i] * b[i];
+    FT_UNROLL_BY(8)
+    for (int i = now.size() * part / kParts + L::first(); i < end; i += L::kStride) sum += a[i] * b[i];
     sum = L::total(sum);
-    L::once([&] { scores[item] = sum; });
+    L::once([&] { atomic_add(scores[score], sum); });
   }
 };
 
 /// The index of the highest score, leaving out those within `radius` of index `avoid`.
-/// Scores stand in rows of `columns`; none is taken to be below zero.
+/// Scores stand in a square; none is taken to be below zero.
 template <class L, class Score>
-FT_INLINE Key find_peak(const Score* scores, int columns, int rows, int avoid = 0,
-                        int radius = -1) {
-  const int avoid_x = avoid % columns;
-  const int avoid_y = avoid / columns;
+FT_INLINE Key find_peak(const Score* scores, int side, int avoid = 0, int radius = -1) {
   Key best = 0;
-  FT_UNROLL_BY(5)
-  for (int y = 0; y < rows; ++y) {
-    const bool near_row = std::abs(y - avoid_y) <= radius;
-    for (int x = L::first(); x < columns; x += L::kStride) {
-      const int i = y * columns + x;
-      const auto score = static_cast<float>(scores[i]);
-      if (score > 0 && !(near_row && std::abs(x - avoid_x) <= radius)) {
-        best = larger(best, make_key(score, i));
-      }
-    }
+  FT_UNROLL_BY(10)
+  for (int i = L::first(); i < side * side; i += L::kStride) {
+    const bool near = larger(std::abs(i % side - avoid % side), std::abs(i / side - avoid / side)) <= radius;
+    const auto score = static_cast<float>(scores[i]);
+    best = larger(best, make_key(score > 0 && !near ? score : 0, i));
   }
   return L::maximum(best);
 }
@@ -109,9 +105,9 @@ struct PickShift {
   FT_INLINE void run(int /*item*/) const {
     constexpr float kMinLikeness = 0.25F;
     constexpr float kMaxRival = 0.7F;
-    const Key peak = find_peak<L>(scores, kShiftSide, kShiftSide);
+    const Key peak = find_peak<L>(scores, kShiftSide);
     const auto at = static_cast<int>(key_tie_breaker(peak));
-    const Key rival = find_peak<L>(scores, kShiftSide, kShiftSide, at, 1);
+    const Key rival = find_peak<L>(scores, kShiftSide, at, 1);
     const float energy = static_cast<float>(scores[CorrelateShifts::kEnergyBefore]) *
                          static_cast<float>(scores[CorrelateShifts::kEnergyNow]);
     const int x = at % kShiftSide - kShiftRange;

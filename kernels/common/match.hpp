@@ -99,14 +99,19 @@ FT_INLINE int region_of(const Plane& plane, Vec2 position) {
   return y * kRegionRows / plane.height * kRegionColumns + x * kRegionColumns / plane.width;
 }
 
-/// One warp per row: each live point's first try, on its own.
-struct MatchPoints {
+/// Young points take longest, and a GPU that starts on them last waits for them with nothing to do.
+FT_INLINE int youngest_first(const State& state, int item) { return state.settings.capacity - 1 - item; }
+
+/// One warp per row: Lucas-Kanade for each live point. It is a step of its own because together
+/// with the next it would not fit in the GPU's instruction cache.
+struct FlowPoints {
   State state;
 
   [[nodiscard]] FT_INLINE int count() const { return state.settings.capacity; }
 
   template <class L>
-  FT_INLINE void run(int row) const {
+  FT_INLINE void run(int item) const {
+    const int row = youngest_first(state, item);
     const Point& point = state.previous[row];
     if (point.status != Status::live) return;
     Memory& memory = state.memory[point.slot];
@@ -116,13 +121,8 @@ struct MatchPoints {
       capture_anchor<L>(state.before.level[0], point.position, *state.disc,
                         point.age == 0 ? anchors.birth : anchors.recent);
     }
-    const Match match = confirm<L>(state, point, best_flow<L>(point));
-    L::once([&] {
-      state.matches[row] = match;
-      if (!match.found()) return;
-      atomic_max(state.tally->region_vote[region_of(state.now.level[0], point.position)],
-                 make_key(match.fit.likeness, row));
-    });
+    const Flow flow = best_flow<L>(point);
+    L::once([&] { state.flows[row] = flow; });
   }
 
  private:
@@ -141,11 +141,34 @@ struct MatchPoints {
       // In turn: on the finest level alone, near there, near its own course, and on all levels.
       if (guess == 2 && within(with_camera, point.motion, 2)) continue;
       const int top = guess == 0 ? 0 : guess == 3 ? kMaxLevels : kNearLevel;
-      const Flow flow = photometric_flow<L>(state.before, state.now, point.position, guess == 2 ? point.motion : with_camera, top, state.settings);
+      const Flow flow =
+          photometric_flow<L>(state.before, state.now, point.position,
+                              guess == 2 ? point.motion : with_camera, top, state.settings);
       if (guess == 0 && !within(flow.shift, with_camera, kWellPredicted)) continue;
       if (flow.likeness > best.likeness + kClearlyBetter) best = flow;
     }
     return best;
+  }
+};
+
+/// One warp per row: each live point's first try at its anchors, on its own.
+struct MatchPoints {
+  State state;
+
+  [[nodiscard]] FT_INLINE int count() const { return state.settings.capacity; }
+
+  template <class L>
+  FT_INLINE void run(int item) const {
+    const int row = youngest_first(state, item);
+    const Point& point = state.previous[row];
+    if (point.status != Status::live) return;
+    const Match match = confirm<L>(state, point, state.flows[row]);
+    L::once([&] {
+      state.matches[row] = match;
+      if (!match.found()) return;
+      atomic_max(state.tally->region_vote[region_of(state.now.level[0], point.position)],
+                 make_key(match.fit.likeness, row));
+    });
   }
 };
 

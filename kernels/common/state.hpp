@@ -116,6 +116,7 @@ inline constexpr int kPriorities = 256;
 
 /// Counts and votes of one frame. It starts as zero bytes.
 struct Tally {
+  std::array<int, CorrelateShifts::kScores> shift_scores;
   int survivors;  ///< of the points that had been followed before
   int casualties;
   std::array<Key, kRegions> region_vote;  ///< likeness and row of each region's best match
@@ -176,6 +177,7 @@ struct State {
   std::int64_t* next_id = nullptr;
   Memory* memory = nullptr;    ///< by slot
   Anchors* anchors = nullptr;  ///< by slot
+  Flow* flows = nullptr;       ///< by row
   Match* matches = nullptr;    ///< by row
   int* doubtful = nullptr;     ///< rows that need more pixel work, in any order
   float* search_scores = nullptr;

@@ -22,8 +22,8 @@ using ThreadStep = std::variant<MakeRelief, CompareCorners, CollectVotes, FindLo
 
 /// `step.run<Lanes>(item)` on 32 lanes; see lanes.hpp.
 using WarpStep = std::variant<CorrelateShifts, PickShift, FindStrongestCorner, FollowPlain,
-                              MatchPoints, FitDominantMotion, SettleDoubtfulPoints, ScoreSearches,
-                              SettleSearches, CarryRequests, ChooseLastPriority>;
+                              FlowPoints, MatchPoints, FitDominantMotion, SettleDoubtfulPoints,
+                              ScoreSearches, SettleSearches, CarryRequests, ChooseLastPriority>;
 
 /// See scan.hpp.
 using ScanStep = std::variant<CompactTable, AppendRequests, BearCorners>;

@@ -12,14 +12,17 @@ constexpr int kWarpsPerBlock = 2;
 
 template <class Step>
 constexpr bool kUsesWindow =
-    std::is_same_v<Step, FollowPlain> || std::is_same_v<Step, MatchPoints> ||
-    std::is_same_v<Step, SettleDoubtfulPoints> || std::is_same_v<Step, SettleSearches> ||
-    std::is_same_v<Step, CarryRequests>;
+    std::is_same_v<Step, FollowPlain> || std::is_same_v<Step, FlowPoints> ||
+    std::is_same_v<Step, MatchPoints> || std::is_same_v<Step, SettleDoubtfulPoints> ||
+    std::is_same_v<Step, SettleSearches> || std::is_same_v<Step, CarryRequests>;
 
 /// How many blocks share a multiprocessor, and so how many registers a thread may have.
 template <class Step, class Tiling>
 constexpr int kResidentBlocks =
-    std::is_same_v<Step, FollowPlain>&& std::is_same_v<Tiling, NarrowTiling> ? 12 : 8;
+    (std::is_same_v<Step, FollowPlain> ||
+     std::is_same_v<Step, FlowPoints>)&&std::is_same_v<Tiling, NarrowTiling>
+        ? 12
+        : 8;
 
 template <class Step, class Tiling>
 __global__ void __launch_bounds__(kWarpsPerBlock* kLanes, kResidentBlocks<Step, Tiling>)

@@ -57,6 +57,7 @@ void PointEngine::lay_out_lasting(Arena& arena) {
       .next_id = arena.take<std::int64_t>(1),
       .memory = arena.take<k::Memory>(anchored_rows),
       .anchors = arena.take<k::Anchors>(anchored_rows),
+      .flows = arena.take<k::Flow>(anchored_rows),
       .matches = arena.take<k::Match>(anchored_rows),
       .doubtful = arena.take<int>(anchored_rows),
       .search_scores =
@@ -69,7 +70,6 @@ void PointEngine::lay_out_lasting(Arena& arena) {
     slot.state.now = frames_.pyramid(i);
     slot.state.current = arena.take<k::Point>(rows);
     slot.state.shift = slot.shift = arena.take<k::FrameShift>(1);
-    slot.shift_scores = arena.take<int>(k::CorrelateShifts::count());
     const k::Plane& level =
         slot.state.now.level[plan_.anchors ? plan_.shift_level : k::kMaxLevels - 1];
     k::Relief& relief = slot.relief = {nullptr, level.width, level.height};
@@ -146,9 +146,10 @@ void PointEngine::upload_requests(Slot& slot, std::span<const k::Request> reques
 }
 
 void PointEngine::estimate_shift(const Slot& before, const Slot& slot, Stream& stream) const {
+  int* const scores = slot.state.tally->shift_scores.data();
   stream.run(k::MakeRelief{slot.state.now.level[plan_.shift_level], slot.relief});
-  stream.run(k::CorrelateShifts{before.relief, slot.relief, slot.shift_scores});
-  stream.run(k::PickShift{slot.shift_scores, before.shift, slot.shift, plan_.shift_level});
+  stream.run(k::CorrelateShifts{before.relief, slot.relief, scores});
+  stream.run(k::PickShift{scores, before.shift, slot.shift, plan_.shift_level});
 }
 
 void PointEngine::find_corners(const k::State& state) const {
@@ -165,6 +166,7 @@ void PointEngine::follow(const Slot& slot) const {
     track_->run(k::FollowPlain{state});
     return;
   }
+  track_->run(k::FlowPoints{state});
   track_->run(k::MatchPoints{state});
   // What follows leaves most of the GPU idle, which is the time to look for corners.
   if (plan_.settings.max_detected > 0) track_->record(*slot.has_room);

@@ -40,7 +40,6 @@ class PointEngine {
   struct Slot {
     kernels::State state;
     kernels::Relief relief;
-    int* shift_scores = nullptr;
     kernels::FrameShift* shift = nullptr;
     bool was_alone = false;
     Arena zeroed;  ///< anew for each frame

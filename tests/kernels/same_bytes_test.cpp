@@ -164,7 +164,8 @@ TEST_P(SameBytes, WithRandomSizesAndOptions) {
 TEST_P(SameBytes, InDenseFlow) {
   const auto flow_on = [](const std::string& name, const cv::Mat& first, const cv::Mat& second) {
     const auto device = make_device(name, 3);
-    std::pair<std::vector<std::uint64_t>, std::vector<std::uint8_t>> result{first.total(), first.total()};
+    std::pair<std::vector<std::uint64_t>, std::vector<std::uint8_t>> result{first.total(),
+                                                                            first.total()};
     FlowEngine engine{*device, first.cols, first.rows, true};
     engine.submit(as_frame(first));
     const auto queued = engine.submit(as_frame(second));
@@ -180,7 +181,9 @@ TEST_P(SameBytes, InDenseFlow) {
       for (const int step : {0, 1}) frames.push_back(extreme_pictures(size, step)[kind]);
     }
     for (std::size_t i = 1; i < frames.size(); ++i) {
-      ASSERT_TRUE(flow_on(GetParam(), frames[i - 1], frames[i]) == flow_on("scalar", frames[i - 1], frames[i])) << size << ", pair " << i;
+      ASSERT_TRUE(flow_on(GetParam(), frames[i - 1], frames[i]) ==
+                  flow_on("scalar", frames[i - 1], frames[i]))
+          << size << ", pair " << i;
     }
   }
 }
