@@ -195,8 +195,8 @@ template <class L>
 FT_INLINE Fit fit_anchor(const Plane& plane, const AnchorPixels& pixels, const Disc& disc,
                          const Pose& pose, Vec2 start, float hopeless) {
   using namespace detail;
-  constexpr int kMaxIterations = 4;
-  constexpr float kShortStep = 0.06F;  // pixels; the next would be several times shorter
+  constexpr int kMaxIterations = 3;
+  constexpr float kShortStep = 0.08F;  // pixels; the next would be several times shorter
   constexpr float kMinWeight = 16;     // a tenth of the disc in the picture
   // A residual of two sigmas, and of at least two gray levels, gets half weight.
   constexpr float kOutlierVariances = 4;

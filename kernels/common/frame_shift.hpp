@@ -65,13 +65,15 @@ struct CorrelateShifts {
   FT_INLINE void run(int item) const {
     const int score = item % kScores;
     const int part = item / kScores;
-    const int offset = (score / kShiftSide - kShiftRange) * now.stride() + score % kShiftSide - kShiftRange;
+    const int offset =
+        (score / kShiftSide - kShiftRange) * now.stride() + score % kShiftSide - kShiftRange;
     const std::int16_t* a = score == kEnergyNow ? now.values : before.values;
     const std::int16_t* b = score < kShifts ? now.values + offset : a;
     const int end = now.size() * (part + 1) / kParts;
     int sum = 0;
     FT_UNROLL_BY(8)
-    for (int i = now.size() * part / kParts + L::first(); i < end; i += L::kStride) sum += a[i] * b[i];
+    for (int i = now.size() * part / kParts + L::first(); i < end; i += L::kStride)
+      sum += a[i] * b[i];
     sum = L::total(sum);
     L::once([&] { atomic_add(scores[score], sum); });
   }
@@ -84,7 +86,8 @@ FT_INLINE Key find_peak(const Score* scores, int side, int avoid = 0, int radius
   Key best = 0;
   FT_UNROLL_BY(10)
   for (int i = L::first(); i < side * side; i += L::kStride) {
-    const bool near = larger(std::abs(i % side - avoid % side), std::abs(i / side - avoid / side)) <= radius;
+    const bool near =
+        larger(std::abs(i % side - avoid % side), std::abs(i / side - avoid / side)) <= radius;
     const auto score = static_cast<float>(scores[i]);
     best = larger(best, make_key(score > 0 && !near ? score : 0, i));
   }

@@ -99,9 +99,6 @@ FT_INLINE int region_of(const Plane& plane, Vec2 position) {
   return y * kRegionRows / plane.height * kRegionColumns + x * kRegionColumns / plane.width;
 }
 
-/// Young points take longest, and a GPU that starts on them last waits for them with nothing to do.
-FT_INLINE int youngest_first(const State& state, int item) { return state.settings.capacity - 1 - item; }
-
 /// One warp per row: Lucas-Kanade for each live point. It is a step of its own because together
 /// with the next it would not fit in the GPU's instruction cache.
 struct FlowPoints {
@@ -110,8 +107,7 @@ struct FlowPoints {
   [[nodiscard]] FT_INLINE int count() const { return state.settings.capacity; }
 
   template <class L>
-  FT_INLINE void run(int item) const {
-    const int row = youngest_first(state, item);
+  FT_INLINE void run(int row) const {
     const Point& point = state.previous[row];
     if (point.status != Status::live) return;
     Memory& memory = state.memory[point.slot];
@@ -158,8 +154,7 @@ struct MatchPoints {
   [[nodiscard]] FT_INLINE int count() const { return state.settings.capacity; }
 
   template <class L>
-  FT_INLINE void run(int item) const {
-    const int row = youngest_first(state, item);
+  FT_INLINE void run(int row) const {
     const Point& point = state.previous[row];
     if (point.status != Status::live) return;
     const Match match = confirm<L>(state, point, state.flows[row]);

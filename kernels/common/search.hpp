@@ -132,8 +132,8 @@ struct SettleSearches {
     if (!is_searched(state, search)) return;
     const SearchArea area{state, search};
     const Key peak = find_peak<L>(area.scores, area.side);
-    const Key rival = find_peak<L>(area.scores, area.side,
-                                   static_cast<int>(key_tie_breaker(peak)), kAnchorRadius / 3);
+    const Key rival = find_peak<L>(area.scores, area.side, static_cast<int>(key_tie_breaker(peak)),
+                                   kAnchorRadius / 3);
     if (key_score(peak) < kMinPeak || key_score(rival) > kMaxRival * key_score(peak)) return;
 
     const Point& point = state.previous[area.row];

@@ -88,7 +88,7 @@ FT_INLINE void carry(const State& state, int row, Verdict loss, const Surroundin
 /// that away is a change of course just as the likeness to its birth goes.
 FT_INLINE bool is_usurped(const Memory& memory, const Match& match, Vec2 course) {
   constexpr float kKinshipLoss = 0.3F;
-  const float leeway = 0.5F + 0.5F * std::sqrt(dot(memory.usual_course, memory.usual_course));
+  const float leeway = 0.3F + std::sqrt(dot(memory.usual_course, memory.usual_course));
   return match.kinship < memory.usual_kinship - kKinshipLoss &&
          !within(course, memory.usual_course, leeway);
 }

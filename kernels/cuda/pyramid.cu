@@ -171,16 +171,16 @@ __device__ void halve(const Fine& fine, Coarse& coarse, const Plane& level) {
     int sums[4] = {128, 128, 128, 128};
 #pragma unroll
     for (int r = 0; r < 5; ++r) {
-      const int w = halving_filter().tap(r - 2) / halving_filter().outer;
+      const unsigned w = r == 2 ? 6 : r % 2 == 1 ? 4 : 1;
       const unsigned* in = &fine.words[2 * row + r][2 * word];
 #pragma unroll
       for (int pair = 0; pair < 2; ++pair) {
         int& even = sums[2 * pair];
         int& odd = sums[2 * pair + 1];
-        even = dot_taps(in[pair], pack_taps(0, 0, w, 4 * w), even);
-        even = dot_taps(in[pair + 1], pack_taps(6 * w, 4 * w, w, 0), even);
-        odd = dot_taps(in[pair + 1], pack_taps(w, 4 * w, 6 * w, 4 * w), odd);
-        odd = dot_taps(in[pair + 2], pack_taps(w, 0, 0, 0), odd);
+        even = dot_taps(in[pair], w * 0x04010000, even);
+        even = dot_taps(in[pair + 1], w * 0x00010406, even);
+        odd = dot_taps(in[pair + 1], w * 0x04060401, odd);
+        odd = dot_taps(in[pair + 2], w, odd);
       }
     }
     coarse.words[row][word] =

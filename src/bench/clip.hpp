@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "demo/scene.hpp"
 #include "device/picture.hpp"
 #include "pipeline/run.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "bench/measurement.hpp"
 #include "pipeline/track_run.hpp"
 

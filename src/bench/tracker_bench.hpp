@@ -1,6 +1,8 @@
 // The speed of point tracking on frames in memory. docs/performance.md gives the method.
 #pragma once
 
+#include <vector>
+
 #include "bench/clip.hpp"
 #include "bench/measurement.hpp"
 

@@ -1,5 +1,7 @@
 #include "pipeline/flow_run.hpp"
 
+#include <utility>
+
 #include "core/fail.hpp"
 #include "core/output_folder.hpp"
 #include "formats/flow_files.hpp"

@@ -1,6 +1,7 @@
 #include "tracking/point_engine.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace flowtrack {
 namespace {
@@ -31,7 +32,7 @@ PointEngine::PointEngine(Device& device, const TrackerOptions& options, int widt
   for (Slot& slot : slots_) {
     slot.zeroed = Arena{device, [&](Arena& arena) { lay_out_zeroed(arena, slot.state); }};
     slot.prepared = device.make_marker();
-    slot.has_room = device.make_marker();
+    slot.nearly_followed = device.make_marker();
     slot.corners_found = device.make_marker();
   }
 
@@ -97,7 +98,7 @@ void PointEngine::lay_out_zeroed(Arena& arena, k::State& state) const {
 
 PointEngine::Queued PointEngine::submit(const Frame& frame, const Wishes& wishes, bool whole_frame,
                                         bool alone) {
-  const Slot& before = slots_[(index_ + kRingSize - 1) % kRingSize];
+  Slot& before = slots_[(index_ + kRingSize - 1) % kRingSize];
   Slot& slot = slots_[index_ % kRingSize];
   const bool detects = plan_.settings.max_detected > 0;
   const bool keeps_table = plan_.anchors || detects || wishes.restart || !wishes.requests.empty();
@@ -109,20 +110,28 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Wishes& wishes
   state.restart = wishes.restart;
 
   Stream& prepare = alone ? *track_ : *prepare_;
-  // The frame before may have been prepared on the tracking stream.
-  if (!alone && before.was_alone) prepare.follow(*before.prepared);
-  if (keeps_table) slot.zeroed.clear(prepare);
+  // The shift needs the relief of the frame before, which may have been made on the other stream.
+  if (!alone && before.shift_on_track) prepare.follow(*before.nearly_followed);
   upload_requests(slot, wishes.requests, prepare);
   const Canvas* uploaded = frames_.push(index_, frame, whole_frame, prepare);
   if (plan_.anchors) estimate_shift(before, slot, prepare);
-  slot.was_alone = alone && plan_.anchors;
-  if (!alone || slot.was_alone) prepare.record(*slot.prepared);
-  if (!alone) track_->follow(*slot.prepared);
+  if (!alone) {
+    prepare.record(*slot.prepared);
+    track_->follow(*slot.prepared);
+  }
 
-  if (detects && !plan_.anchors) track_->record(*slot.has_room);
-  follow(slot);
+  // Corners are sought beside the last step, which for anchors leaves most of the GPU idle. A
+  // marker stops kernels from overlapping their starts, so this one does for two purposes.
+  if (plan_.anchors) match(state);
+  slot.shift_on_track = alone && plan_.anchors;
+  if (detects || slot.shift_on_track) track_->record(*slot.nearly_followed);
+  plan_.anchors ? settle(state) : track_->run(k::FollowPlain{state});
+  if (detects) detect_->follow(*slot.nearly_followed);
+
+  // The frame before is done with its arena, and this frame is collected before its next use.
+  if (std::exchange(before.is_dirty, false)) before.zeroed.clear(detects ? *detect_ : *track_);
+  slot.is_dirty = keeps_table;
   if (detects) {
-    detect_->follow(*slot.has_room);
     find_corners(state);
     detect_->record(*slot.corners_found);
   }
@@ -160,20 +169,16 @@ void PointEngine::find_corners(const k::State& state) const {
   detect_->run(k::FindStrongestCorner{corners});
 }
 
-void PointEngine::follow(const Slot& slot) const {
-  const k::State& state = slot.state;
-  if (!plan_.anchors) {
-    track_->run(k::FollowPlain{state});
-    return;
-  }
+void PointEngine::match(const k::State& state) const {
   track_->run(k::FlowPoints{state});
   track_->run(k::MatchPoints{state});
-  // What follows leaves most of the GPU idle, which is the time to look for corners.
-  if (plan_.settings.max_detected > 0) track_->record(*slot.has_room);
   track_->run(k::CollectVotes{state});
   track_->run(k::FitDominantMotion{state});
   track_->run(k::FindLocalMotion{state});
   track_->run(k::SettleClearPoints{state});
+}
+
+void PointEngine::settle(const k::State& state) const {
   track_->run(k::SettleDoubtfulPoints{state});
   if (plan_.searches && has_picked_) {
     track_->run(k::ListSearches{state});

@@ -41,12 +41,13 @@ class PointEngine {
     kernels::State state;
     kernels::Relief relief;
     kernels::FrameShift* shift = nullptr;
-    bool was_alone = false;
-    Arena zeroed;  ///< anew for each frame
+    bool shift_on_track = false;
+    bool is_dirty = false;  ///< its arena is still to be zeroed
+    Arena zeroed;           ///< anew for each frame
     Buffer<kernels::Request> host_requests;
     Buffer<kernels::Request> requests;
     std::unique_ptr<Marker> prepared;
-    std::unique_ptr<Marker> has_room;  ///< for the search for corners
+    std::unique_ptr<Marker> nearly_followed;
     std::unique_ptr<Marker> corners_found;
   };
 
@@ -55,7 +56,8 @@ class PointEngine {
   void upload_requests(Slot& slot, std::span<const kernels::Request> requests, Stream& stream);
   void estimate_shift(const Slot& before, const Slot& slot, Stream& stream) const;
   void find_corners(const kernels::State& state) const;
-  void follow(const Slot& slot) const;
+  void match(const kernels::State& state) const;
+  void settle(const kernels::State& state) const;
   void keep_table(const Slot& slot) const;
 
   Device& device_;

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <vector>
+
 #include "device/device.hpp"
 
 namespace flowtrack::test {

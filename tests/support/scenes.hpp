@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <opencv2/imgproc.hpp>
+#include <vector>
 
 #include "flowtrack/opencv.hpp"
 #include "flowtrack/tracker.hpp"

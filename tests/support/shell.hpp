@@ -6,6 +6,7 @@
 
 #include <filesystem>
 #include <opencv2/core.hpp>
+#include <vector>
 
 namespace flowtrack::test {
 
