@@ -33,6 +33,6 @@ endif()
 # flowtrack_module(<name> <source>... [USES <library>...]) makes the static library flowtrack_<name>.
 function(flowtrack_module name)
   cmake_parse_arguments(PARSE_ARGV 1 module "" "" USES)
-  add_library(flowtrack_${name} STATIC ${module_UNPARSED_ARGUMENTS})
+  add_library(flowtrack_${name} STATIC EXCLUDE_FROM_ALL ${module_UNPARSED_ARGUMENTS})
   target_link_libraries(flowtrack_${name} PUBLIC flowtrack_flags ${module_USES})
 endfunction()

@@ -63,6 +63,17 @@ flowtrack_module(pipeline
   pipeline/track_run.cpp pipeline/track_stage.cpp pipeline/viewer.cpp
   USES flowtrack_formats flowtrack_media nlohmann_json::nlohmann_json)
 
+# The library that others link: the public API, and none of the symbols behind it.
+add_library(flowtrack SHARED media/video_reader.cpp)
+add_library(flowtrack::flowtrack ALIAS flowtrack)
+target_link_libraries(flowtrack PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,flowtrack_tracking> flowtrack_media)
+target_link_options(flowtrack PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_compile_features(flowtrack PUBLIC cxx_std_20)
+target_include_directories(flowtrack PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+set_target_properties(flowtrack PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
 if(NOT FLOWTRACK_PROGRAMS)
   return()
 endif()
@@ -72,14 +83,23 @@ flowtrack_module(bench
   bench/tracker_bench.cpp
   USES flowtrack_pipeline OpenCV::video)
 
+flowtrack_module(batch
+  batch/crew.cpp batch/ledger.cpp batch/plan.cpp batch/receipt.cpp batch/staffing.cpp
+  USES flowtrack_pipeline)
+
 flowtrack_module(cli
-  cli/bench_command.cpp cli/devices_command.cpp cli/flags.cpp cli/flow_command.cpp
+  cli/batch_command.cpp cli/bench_command.cpp cli/devices_command.cpp cli/flags.cpp cli/flow_command.cpp
   cli/presentation.cpp cli/progress.cpp cli/screen.cpp
   cli/shared_flags.cpp cli/signals.cpp cli/track_command.cpp cli/window.cpp
-  USES flowtrack_bench CLI11::CLI11 PkgConfig::SDL)
+  USES flowtrack_batch flowtrack_bench CLI11::CLI11 PkgConfig::SDL)
 set_source_files_properties(cli/flags.cpp PROPERTIES COMPILE_DEFINITIONS
   "FLOWTRACK_VERSION=\"${PROJECT_VERSION}\";FLOWTRACK_BUILD_NOTE=\"$<$<NOT:$<BOOL:${FLOWTRACK_HAS_CUDA}>>: (built without CUDA)>\"")
 
 add_executable(flowtrack_program cli/main.cpp)
 target_link_libraries(flowtrack_program PRIVATE flowtrack_cli)
 set_target_properties(flowtrack_program PROPERTIES OUTPUT_NAME flowtrack)
+
+if(MPI_CXX_FOUND)
+  add_executable(flowtrack-mpi mpi/main.cpp mpi/ranks.cpp mpi/world.cpp)
+  target_link_libraries(flowtrack-mpi PRIVATE flowtrack_cli MPI::MPI_CXX)
+endif()

@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 
 add_library(flowtrack_test_support STATIC support/backends.cpp support/scenes.cpp support/shell.cpp)
 target_include_directories(flowtrack_test_support PUBLIC .)
-target_link_libraries(flowtrack_test_support PUBLIC flowtrack_bench GTest::gmock GTest::gtest_main)
+target_compile_definitions(flowtrack_test_support PUBLIC FLOWTRACK_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(flowtrack_test_support PUBLIC flowtrack_cli GTest::gmock GTest::gtest_main)
 
 # One program for each group, so that a sanitizer or a GPU can be given just the ones that suit it.
 function(flowtrack_tests name)
@@ -12,5 +13,17 @@ function(flowtrack_tests name)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
 endfunction()
 
+flowtrack_tests(library
+  core/queue_test.cpp core/settings_test.cpp formats/points_file_test.cpp formats/writers_test.cpp
+  media/camera_test.cpp media/timeline_test.cpp render/overlay_test.cpp
+  tracking/accuracy_test.cpp tracking/api_test.cpp tracking/dense_flow_test.cpp
+  tracking/detection_test.cpp tracking/verdict_test.cpp)
+flowtrack_tests(pipeline pipeline/pipeline_test.cpp)
+flowtrack_tests(program
+  cli/batch_test.cpp cli/commands_test.cpp cli/flow_test.cpp cli/inputs_test.cpp cli/live_test.cpp
+  cli/nvdec_test.cpp cli/outcomes_test.cpp cli/video_output_test.cpp)
+if(TARGET flowtrack-mpi)
+  add_dependencies(program_tests flowtrack-mpi)
+endif()
 flowtrack_tests(kernel
   kernels/lucas_kanade_test.cpp kernels/picture_kernels_test.cpp kernels/same_bytes_test.cpp)

@@ -163,7 +163,7 @@ FT_INLINE Linearised linearise(const Placement& at, Exposure exposure, float out
 /// Holds the fit to where it began, more firmly the worse the anchor explains the picture.
 FT_INLINE void add_priors(NormalEquations& equations, Vec2 moved, const Mat2& bent) {
   constexpr float kShiftSigma = 0.5F;  // pixels
-  constexpr float kWarpSigma = 0.0025F;
+  constexpr float kWarpSigma = 0.003F;
   const float shift = equations.variance * (1 / square(kShiftSigma));
   const float warp = equations.variance * (1 / square(kWarpSigma));
   const std::array<float, kUnknowns> stiffness{shift, shift, warp, warp, warp, warp, 1, 1e-3F};

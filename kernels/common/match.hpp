@@ -22,7 +22,7 @@ FT_INLINE Flow photometric_flow(const Pyramid& from, const Pyramid& to, Vec2 poi
 template <class L>
 FT_INLINE Match fit_anchors(const State& state, int slot, Vec2 start, float hopeless) {
   constexpr float kBirthHopeless = 0.7F;
-  constexpr float kBirthMisfit = 0.025F;
+  constexpr float kBirthMisfit = 0.02F;
   constexpr float kMaxDrift = 2.5F;  // pixels that the birth anchor may take back
   const Memory& memory = state.memory[slot];
   const Anchors& anchors = state.anchors[slot];

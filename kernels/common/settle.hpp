@@ -25,8 +25,8 @@ struct Surroundings {
 /// Writes a row that was found, and keeps its anchors in step with its look.
 FT_INLINE void accept(const State& state, int row, const Match& match, Vec2 motion,
                       const Surroundings& around) {
-  constexpr float kWornMisfit = 0.01F;
-  constexpr float kGradual = 0.9F;
+  constexpr float kWornMisfit = 0.015F;
+  constexpr float kGradual = 0.93F;
   constexpr float kMaxAnchorStretch = 1.8F;
   Point point = aged(state.previous[row]);
   Memory memory = state.memory[point.slot];
@@ -88,7 +88,7 @@ FT_INLINE void carry(const State& state, int row, Verdict loss, const Surroundin
 /// that away is a change of course just as the likeness to its birth goes.
 FT_INLINE bool is_usurped(const Memory& memory, const Match& match, Vec2 course) {
   constexpr float kKinshipLoss = 0.3F;
-  const float leeway = 0.3F + std::sqrt(dot(memory.usual_course, memory.usual_course));
+  const float leeway = 0.4F + std::sqrt(dot(memory.usual_course, memory.usual_course));
   return match.kinship < memory.usual_kinship - kKinshipLoss &&
          !within(course, memory.usual_course, leeway);
 }

@@ -19,7 +19,7 @@ class SuiteRunner {
         opened_{open_device(suite.run.compute)},
         compute_{suite.run.compute} {
     compute_.backend = opened_.device->backend();
-    log().info("measuring on the {}", opened_.description);
+    log().info("measuring on {}", opened_.description);
   }
 
   void run() const {
@@ -111,7 +111,7 @@ class SuiteRunner {
     if (options.input.kind != media::Location::Kind::file && !options.reading.duration)
       options.reading.duration = kDemoSeconds;
     TrackOptions track = suite_.track;
-    track.tracks = "/dev/null";
+    track.tracks = {"/dev/null"};
     if (!suite_.point_counts.empty())
       track.settings.tracker.max_points = suite_.point_counts.front();
     for (const char* video : {"", "/dev/null"}) {

@@ -21,7 +21,7 @@ Action add_devices(Flags flags);
 struct Command {
   const char* name;  ///< null for a program that is just this command
   const char* summary;
-  Action (*add)(Flags);
+  std::function<Action(Flags)> add;
 };
 
 /// Parses, runs the command that was named, and turns what it throws into a line and an exit code.

@@ -15,7 +15,7 @@ struct TrackCommand {
 
   int run() {
     TrackOptions track = tracking.resolve();
-    track.tracks = tracks;
+    track.tracks = {tracks};
     track.events = events;
     options.input = media::locate(input);
     if (!show && options.video.empty() && tracks.empty() && events.empty() &&

@@ -8,6 +8,23 @@
 
 namespace flowtrack::media {
 
+namespace {
+
+int engines_for(int gpu, AVCodecID codec) {
+  return nvdec_engines(
+      gpu, {.codec_id = codec, .format = AV_PIX_FMT_YUV420P, .width = 1920, .height = 1080});
+}
+
+}  // namespace
+
+int count_nvdec_engines(int gpu) {
+  try {
+    return engines_for(gpu, AV_CODEC_ID_H264);
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
 std::string describe_software_decoders() {
   std::set<AVCodecID> codecs;
   void* place = nullptr;
@@ -31,8 +48,7 @@ std::string describe_nvdec(int gpu) {
   for (const AVCodecID id :
        {AV_CODEC_ID_H264, AV_CODEC_ID_HEVC, AV_CODEC_ID_VP9, AV_CODEC_ID_AV1}) {
     try {
-      engines = nvdec_engines(
-          gpu, {.codec_id = id, .format = AV_PIX_FMT_YUV420P, .width = 1920, .height = 1080});
+      engines = engines_for(gpu, id);
       codecs.emplace_back(avcodec_get_name(id));
     } catch (const Error& error) {
       refusal = error.what();

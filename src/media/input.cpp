@@ -103,6 +103,11 @@ class Input::Impl {
 
  private:
   void start(const Location& location) {
+    constexpr double kLargest = 1e9;
+    for (const double value : {options_.start, options_.duration.value_or(0), options_.fps}) {
+      if (!(value >= 0 && value <= kLargest))
+        fail<UsageError>("start, duration and fps must be from 0 to {}, not {}", kLargest, value);
+    }
     source_ = open_source(location, session_);
     Timeline& timeline = *(timeline_ = std::make_unique<Timeline>(*source_));
     description_ = source_->info.description;

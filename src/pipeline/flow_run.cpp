@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "core/fail.hpp"
-#include "core/output_folder.hpp"
 #include "formats/flow_files.hpp"
 #include "media/still.hpp"
 
@@ -41,12 +40,11 @@ class FlowStage final : public Stage {
 
 class FlowFilesSink final : public Sink {
  public:
-  FlowFilesSink(const RunOptions& options, const FlowRunOptions& flow, OutputFile* picture)
-      : picture_{picture}, input_{options.input.name} {
-    if (!flow.flo.empty()) flo_.emplace(flow.flo, ".flo", options.overwrite, options.input.files);
-    if (!flow.kitti.empty())
-      kitti_.emplace(flow.kitti, ".png", options.overwrite, options.input.files);
-  }
+  FlowFilesSink(Run& run, const FlowRunOptions& flow)
+      : picture_{run.output(flow.picture)},
+        flo_{run.add_folder(flow.flo, ".flo")},
+        kitti_{run.add_folder(flow.kitti, ".png")},
+        input_{run.report().input} {}
 
   [[nodiscard]] const char* name() const override { return "write"; }
 
@@ -55,8 +53,8 @@ class FlowFilesSink final : public Sink {
     const std::int64_t number = std::exchange(earlier_, job.input.index);
     const FlowField& flow = job.flow;
     if (flow.empty()) return;
-    if (flo_) flo_->write(number, {{flo_header(flow), flo_body(flow)}});
-    if (kitti_)
+    if (flo_ != nullptr) flo_->write(number, {{flo_header(flow), flo_body(flow)}});
+    if (kitti_ != nullptr)
       kitti_->write(number, {{media::encode_png(kitti_samples(flow), flow.width, flow.height)}});
     if (picture_ != nullptr && number > 0) {
       fail<UsageError>(
@@ -68,16 +66,11 @@ class FlowFilesSink final : public Sink {
 
   void finish() override {}
 
-  void commit() {
-    if (flo_) flo_->commit();
-    if (kitti_) kitti_->commit();
-  }
-
  private:
   OutputFile* picture_;
+  OutputFolder* flo_;
+  OutputFolder* kitti_;
   std::string input_;
-  std::optional<OutputFolder> flo_;
-  std::optional<OutputFolder> kitti_;
   std::int64_t earlier_ = 0;
 };
 
@@ -107,8 +100,7 @@ Report run_flow(const RunOptions& options, const FlowRunOptions& flow, const Sto
                 const Audience& audience) {
   Run run{options, stop, audience, {flow.picture}, {}};
   if (!flow.picture.empty()) run.draw_anyway();
-  auto sink = std::make_unique<FlowFilesSink>(options, flow, run.output(flow.picture));
-  FlowFilesSink& files = *sink;
+  auto sink = std::make_unique<FlowFilesSink>(run, flow);
   if (!run.open_input()) return run.report();
   FlowStage stage{run, flow};
   run.add_sink(std::move(sink));
@@ -121,10 +113,6 @@ Report run_flow(const RunOptions& options, const FlowRunOptions& flow, const Sto
     report.outputs.clear();
     return report;
   }
-  for (const auto& folder : {flow.flo, flow.kitti}) {
-    if (!folder.empty()) report.outputs.push_back(folder.string());
-  }
-  files.commit();
   return run.commit();
 }
 

@@ -71,8 +71,9 @@ Json to_json(const Report& report) {
   return json;
 }
 
-std::string to_text(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+std::string to_text(const Json& json, bool indented) {
+  return json.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace) +
+         (indented ? "\n" : "");
 }
 
 }  // namespace flowtrack

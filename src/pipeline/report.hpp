@@ -41,7 +41,8 @@ using Json = nlohmann::ordered_json;
 
 Json to_json(const Settings& settings);
 Json to_json(const Report& report);
-/// Indented, with a line end. File names need not be UTF-8, so bytes that aren't are replaced.
-std::string to_text(const Json& json);
+/// Indented and with a line end, or on one line. File names need not be UTF-8, so bytes that aren't
+/// are replaced.
+std::string to_text(const Json& json, bool indented = true);
 
 }  // namespace flowtrack

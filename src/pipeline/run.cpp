@@ -68,6 +68,12 @@ OutputFile* Run::output(const fs::path& name) {
   return file != files_.end() ? &*file : nullptr;
 }
 
+OutputFolder* Run::add_folder(const fs::path& name, const std::string& extension) {
+  if (name.empty()) return nullptr;
+  report_.outputs.push_back(name.string());
+  return &folders_.emplace_back(name, extension, options_.overwrite, options_.input.files);
+}
+
 Compute Run::compute() const {
   return {report_.backend, options_.compute.device, options_.compute.threads};
 }
@@ -99,8 +105,7 @@ void Run::add_video_sink(const Frame& shape) {
 
 void Run::execute(Stage& stage, const char* stage_name) {
   if (options_.announces) {
-    log().info("{}: {}x{}, on the {}", report_.input, report_.width, report_.height,
-               report_.device);
+    log().info("{}: {}x{}, on {}", report_.input, report_.width, report_.height, report_.device);
     log().info("decoder: {}{}", input_->status().decoder,
                report_.encoder.empty() ? "" : "; encoder: " + report_.encoder);
   }
@@ -142,8 +147,11 @@ std::string Run::keep_recording() {
 
 Report Run::commit() {
   report_.seconds = seconds_since(started_);
+  if (report_.stopped && !options_.keeps_stopped) return report_;
   if (OutputFile* file = output(options_.report)) file->write(to_text(to_json(report_)));
   for (OutputFile& file : files_) file.close();
+  if (options_.before_commit) options_.before_commit();
+  for (OutputFolder& folder : folders_) folder.commit();
   for (OutputFile& file : files_) file.commit();
   return report_;
 }

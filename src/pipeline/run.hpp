@@ -3,6 +3,7 @@
 #include <list>
 #include <vector>
 
+#include "core/output_folder.hpp"
 #include "media/video_writer.hpp"
 #include "pipeline/report.hpp"
 
@@ -17,7 +18,9 @@ struct RunOptions {
   std::filesystem::path report;
   media::EncoderOptions encoding;
   bool overwrite = false;
-  bool announces = true;  ///< logs the device and decoder that it chose
+  bool keeps_stopped = true;            ///< a run that is stopped early still gets its outputs
+  std::function<void()> before_commit;  ///< when they are whole, but not yet under their names
+  bool announces = true;                ///< logs the device and decoder that it chose
 };
 
 /// Whoever is watching a run.
@@ -57,6 +60,8 @@ class Run {
   /// Runs to the end, or until stopped. The stage must have been made after this Run.
   void execute(Stage& stage, const char* stage_name);
   [[nodiscard]] Report& report() { return report_; }
+  /// An output of numbered files in a folder. Null for an empty name.
+  OutputFolder* add_folder(const std::filesystem::path& name, const std::string& extension);
   /// Writes the report, and gives all outputs their names.
   Report commit();
 
@@ -71,6 +76,7 @@ class Run {
   bool draws_anyway_ = false;
   Clock::time_point started_ = Clock::now();
   std::list<OutputFile> files_;
+  std::list<OutputFolder> folders_;
   OpenDevice opened_;
   std::unique_ptr<media::Input> input_;
   std::vector<std::unique_ptr<Sink>> sinks_;

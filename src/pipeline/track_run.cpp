@@ -16,8 +16,10 @@ class TableSink final : public Sink {
     const auto prompt = [&](const OutputFile& file) {
       return run.input().is_live() || !file.is_regular();
     };
-    if (OutputFile* file = run.output(track.tracks)) {
-      const bool npz = lower_case(track.tracks.extension().string()) == ".npz";
+    for (const std::filesystem::path& name : track.tracks) {
+      OutputFile* file = run.output(name);
+      if (file == nullptr) continue;
+      const bool npz = lower_case(name.extension().string()) == ".npz";
       writers_.push_back(npz ? make_tracks_npz(*file) : make_tracks_csv(*file, prompt(*file)));
     }
     if (OutputFile* file = run.output(track.events))
@@ -55,19 +57,17 @@ void apply_mask(const std::filesystem::path& file, const Frame& shape, Tracker& 
 
 Report run_track(const RunOptions& options, const TrackOptions& track, const Stop& stop,
                  const Audience& audience) {
-  Run run{options,
-          stop,
-          audience,
-          {track.tracks, track.events},
-          {track.points.source, track.mask, track.config}};
+  std::vector<std::filesystem::path> tables = track.tracks;
+  tables.push_back(track.events);
+  std::erase(tables, "");
+  Run run{options, stop, audience, tables, {track.points.source, track.mask, track.config}};
   TrackStage stage{track.settings, run.compute(), track.points.points, run.draws(),
                    audience.viewer};
   if (!run.open_input()) return run.report();
   const Frame shape = run.input().shape();
   track.points.check_inside(shape.width, shape.height);
   if (!track.mask.empty()) apply_mask(track.mask, shape, stage.tracker());
-  if (!track.tracks.empty() || !track.events.empty() || track.on_frame)
-    run.add_sink(std::make_unique<TableSink>(run, track));
+  if (!tables.empty() || track.on_frame) run.add_sink(std::make_unique<TableSink>(run, track));
   run.add_video_sink(shape);
 
   run.execute(stage, "track");

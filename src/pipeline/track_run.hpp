@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "formats/points_file.hpp"
 #include "pipeline/run.hpp"
 
@@ -10,7 +12,7 @@ struct TrackOptions {
   PickedPoints points;
   std::filesystem::path mask;
   std::filesystem::path config;  ///< that the settings came from, so that no output replaces it
-  std::filesystem::path tracks;
+  std::vector<std::filesystem::path> tracks;  ///< .npz, or else CSV
   std::filesystem::path events;
   /// Also gets each frame's result, on a thread of the pipeline.
   std::function<void(const TrackedFrame&)> on_frame;

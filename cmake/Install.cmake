@@ -1,0 +1,32 @@
+# What `cmake --install` and `cpack` deliver.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/flowtrack)
+install(TARGETS flowtrack EXPORT flowtrack)
+install(EXPORT flowtrack NAMESPACE flowtrack:: FILE flowtrackConfig.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(flowtrackConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/flowtrackConfigVersion.cmake DESTINATION ${package_dir})
+install(DIRECTORY include/flowtrack TYPE INCLUDE)
+install(DIRECTORY config DESTINATION ${CMAKE_INSTALL_DATADIR}/flowtrack)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+foreach(target flowtrack flowtrack_program flowtrack-mpi)
+  if(TARGET ${target})
+    # So that libraries from outside the system, such as conda's, are still found.
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    if(NOT target STREQUAL flowtrack)
+      install(TARGETS ${target})
+    endif()
+  endif()
+endforeach()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The flowtrack maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION video)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+include(CPack)

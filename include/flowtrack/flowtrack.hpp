@@ -1,0 +1,6 @@
+// All of the API but the cv::Mat adapter, which is in flowtrack/opencv.hpp.
+#pragma once
+
+#include "flowtrack/flow.hpp"
+#include "flowtrack/tracker.hpp"
+#include "flowtrack/video_reader.hpp"

@@ -1,0 +1,256 @@
+// The extension behind the flowtrack package.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include <future>
+
+#include "core/fail.hpp"
+#include "pipeline/track_run.hpp"
+
+namespace flowtrack {
+namespace {
+
+namespace nb = nanobind;
+using Path = std::filesystem::path;
+/// A file, or rows of frame, id, x and y.
+using GivenPoints =
+    std::variant<Path, std::vector<std::tuple<std::int64_t, std::int64_t, float, float>>>;
+using Array = nb::ndarray<nb::ro>;
+
+/// Hands a vector's memory to NumPy.
+template <class T>
+nb::object to_numpy(std::vector<T> values) {
+  auto held = std::make_unique<std::vector<T>>(std::move(values));
+  const nb::capsule owner{held.get(), [](void* vector) noexcept {
+                            std::unique_ptr<std::vector<T>>{static_cast<std::vector<T>*>(vector)};
+                          }};
+  std::vector<T>& kept = *held.release();
+  return nb::cast(nb::ndarray<nb::numpy, T>{kept.data(), {kept.size()}, owner});
+}
+
+class Columns {
+ public:
+  void add(const TrackedFrame& result) {
+    for (const Track& track : result) {
+      frame_.push_back(result.index);
+      time_.push_back(result.time);
+      id_.push_back(track.id);
+      const std::array values{track.position.x, track.position.y, track.velocity.x,
+                              track.velocity.y, track.quality};
+      for (std::size_t i = 0; i < values.size(); ++i) floats_[i].push_back(values[i]);
+    }
+  }
+
+  nb::dict release() {
+    nb::dict columns;
+    columns["frame"] = to_numpy(std::move(frame_));
+    columns["time"] = to_numpy(std::move(time_));
+    columns["id"] = to_numpy(std::move(id_));
+    for (std::size_t i = 0; const char* name : {"x", "y", "vx", "vy", "quality"})
+      columns[name] = to_numpy(std::move(floats_[i++]));
+    return columns;
+  }
+
+ private:
+  std::vector<std::int64_t> frame_;
+  std::vector<double> time_;
+  std::vector<std::int64_t> id_;
+  std::array<std::vector<float>, 5> floats_;
+};
+
+Frame as_frame(const Array& image, bool bgr, std::optional<double> time, int device) {
+  const bool on_gpu = image.device_type() == nb::device::cuda::value;
+  const std::int64_t channels = image.ndim() == 3 ? static_cast<std::int64_t>(image.shape(2)) : 1;
+  if (image.dtype() != nb::dtype<std::uint8_t>()) throw nb::type_error("an image must be of uint8");
+  if (image.ndim() < 2 || image.ndim() > 3 || (channels != 1 && channels != 3)) {
+    fail<UsageError>("an image must have the shape (height, width) or (height, width, 3)");
+  }
+  check_frame_size(static_cast<std::int64_t>(image.shape(1)),
+                   static_cast<std::int64_t>(image.shape(0)), "the image");
+  if ((image.shape(1) > 1 && image.stride(1) != channels) ||
+      (channels == 3 && image.stride(2) != 1)) {
+    fail<UsageError>("the pixels of an image's row must be next to each other; make it contiguous");
+  }
+  if (on_gpu && image.device_id() != device)
+    fail<UsageError>("the image is on GPU {}; pass device={}", image.device_id(),
+                     image.device_id());
+  if (!on_gpu && image.device_type() != nb::device::cpu::value &&
+      image.device_type() != nb::device::cuda_host::value) {
+    fail<UsageError>("an image must be in host or CUDA memory");
+  }
+  const auto width = static_cast<int>(image.shape(1));
+  // The package has had the image's producer order its work before the default stream.
+  return {channels == 1 ? PixelFormat::gray
+          : bgr         ? PixelFormat::bgr
+                        : PixelFormat::rgb,
+          width,
+          static_cast<int>(image.shape(0)),
+          {static_cast<const std::uint8_t*>(image.data())},
+          {image.shape(0) > 1 ? image.stride(0) : width * channels},
+          time,
+          {},
+          on_gpu,
+          {{nullptr}}};
+}
+
+Settings make_settings(std::string_view preset, const std::optional<Path>& config,
+                       const std::map<std::string, Setting::Value>& options) {
+  Settings settings =
+      config ? read_config(*config, preset) : preset_settings(preset.empty() ? "accurate" : preset);
+  for (const auto& [key, value] : options) set(settings, key, value);
+  return settings;
+}
+
+Compute make_compute(int backend, int device, int threads) {
+  return {static_cast<Backend>(backend), device, threads};
+}
+
+PickedPoints picked_points(const GivenPoints& given) {
+  if (const auto* file = std::get_if<Path>(&given)) return read_points(*file);
+  PickedPoints picked{"points"};
+  for (const auto& [frame, id, x, y] : std::get<1>(given))
+    picked.points.push_back({frame, id, {x, y}, static_cast<int>(id) + 1});
+  std::ranges::stable_sort(picked.points, {}, &PickedPoint::frame);
+  return picked;
+}
+
+/// Returns the columns, and the first sign of damage.
+std::pair<nb::dict, std::string> track_input(const Path& input, RunOptions options,
+                                             TrackOptions track) {
+  Columns columns;
+  track.on_frame = [&](const TrackedFrame& frame) { columns.add(frame); };
+  options.keeps_stopped = false;
+  Stop stop;
+  // Python serves signals only on this thread, so the work goes to another.
+  auto work = std::async(std::launch::async, [&] {
+    options.input = media::locate(input.string());
+    return run_track(options, track, stop);
+  });
+  const auto is_done = [&] {
+    const nb::gil_scoped_release released;
+    return work.wait_for(Stop::kPollInterval) == std::future_status::ready;
+  };
+  while (!is_done()) {
+    if (!stop.requested() && PyErr_CheckSignals() != 0) stop.request();
+  }
+  if (stop.requested()) throw nb::python_error{};
+  const Report report = work.get();
+  return {columns.release(), report.status.first_damage};
+}
+
+void bind_track(nb::module_& module) {
+  module.def(
+      "track",
+      [](const Path& input, const Settings& settings, const Compute& compute, int decoder,
+         const GivenPoints& points, const std::optional<Path>& mask,
+         const std::optional<Path>& output, bool overwrite, double start,
+         std::optional<double> duration, double fps) {
+        return track_input(
+            input,
+            {.reading = {.start = start,
+                         .duration = duration,
+                         .fps = fps,
+                         .decoder = static_cast<media::DecoderChoice>(decoder)},
+             .compute = compute,
+             .video = output.value_or(""),
+             .overwrite = overwrite},
+            {.settings = settings, .points = picked_points(points), .mask = mask.value_or("")});
+      },
+      nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+      nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+}
+
+void bind_tracker(nb::module_& module) {
+  nb::class_<Tracker>{module, "Tracker"}
+      .def("__init__",
+           [](Tracker* self, const Settings& settings, const Compute& compute, int max_added_points,
+              std::int64_t first_id) {
+             TrackerOptions options = settings.tracker;
+             options.max_added_points = max_added_points;
+             options.first_id = first_id;
+             new (self) Tracker{options, compute};
+           })
+      .def(
+          "track",
+          [](Tracker& self, const Array& image, bool bgr, std::optional<double> time, int device) {
+            const Frame frame = as_frame(image, bgr, time, device);
+            Columns columns;
+            std::vector<std::pair<std::int64_t, std::string_view>> events;
+            {
+              const nb::gil_scoped_release released;
+              const TrackedFrame& result = self.track(frame);
+              columns.add(result);
+              for (const Event& event : result.events)
+                events.emplace_back(event.id, name(event.kind));
+            }
+            return std::pair{columns.release(), events};
+          },
+          nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def("set_mask",
+           [](Tracker& self, const Array& mask) { self.set_mask(as_frame(mask, false, {}, 0)); })
+      .def("add_point",
+           [](Tracker& self, float x, float y) {
+             self.add_point({x, y});
+           })
+      .def("place_point",
+           [](Tracker& self, std::int64_t id, float x, float y) {
+             self.place_point(id, {x, y});
+           })
+      .def("remove_point", &Tracker::remove_point)
+      .def("restart", &Tracker::restart)
+      .def("device_name", &Tracker::device_name);
+}
+
+void bind_dense_flow(nb::module_& module) {
+  nb::class_<DenseFlow>{module, "DenseFlow"}
+      .def("__init__",
+           [](DenseFlow* self, bool validity, const Compute& compute) {
+             new (self) DenseFlow{{validity}, compute};
+           })
+      .def("next", [](DenseFlow& self, const Array& image, bool bgr, int device) {
+        const Frame frame = as_frame(image, bgr, {}, device);
+        std::vector<float> vectors;
+        std::vector<std::uint8_t> valid;
+        {
+          const nb::gil_scoped_release released;
+          const FlowField& flow = self.next(frame);
+          const auto* numbers = reinterpret_cast<const float*>(flow.vectors.data());
+          vectors.assign(numbers, numbers + 2 * flow.vectors.size());
+          valid = flow.valid;
+        }
+        return std::tuple{to_numpy(std::move(vectors)), to_numpy(std::move(valid)), frame.height,
+                          frame.width};
+      });
+}
+
+}  // namespace
+}  // namespace flowtrack
+
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
+  using namespace flowtrack;
+  const nb::exception<Error> error{module, "Error", PyExc_RuntimeError};
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const UsageError& misuse) {
+      PyErr_SetString(PyExc_ValueError, misuse.what());
+    }
+  });
+  const nb::class_<Settings> settings{module, "Settings"};
+  const nb::class_<Compute> compute{module, "Compute"};
+  module.def("settings", make_settings, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("compute", make_compute);
+  bind_track(module);
+  bind_tracker(module);
+  bind_dense_flow(module);
+}

@@ -1,0 +1,24 @@
+"""Real-time optical-flow tracking, with the same numbers on CPU and GPU.
+
+    tracks = flowtrack.track("street.mp4", max_points=1000)
+    ids, positions, visible = flowtrack.to_dense(tracks)
+
+Coordinates are pixels; the centre of the top-left one is (0, 0).
+"""
+
+from ._columns import DenseTracks, Tracks, to_dense
+from ._core import Error
+from ._frames import DenseFlow, Tracker, flow
+from ._video import DamageWarning, track
+
+__all__ = [
+    "DamageWarning",
+    "DenseFlow",
+    "DenseTracks",
+    "Error",
+    "Tracker",
+    "Tracks",
+    "flow",
+    "to_dense",
+    "track",
+]

@@ -1,0 +1,35 @@
+"""Keyword arguments as the extension takes them."""
+
+import os
+from typing import Literal, get_args
+
+import numpy as np
+
+from . import _core
+
+Path = str | os.PathLike[str]
+Option = bool | int | float | str
+Backend = Literal["auto", "cpu", "cuda"]
+Decoder = Literal["auto", "software", "nvdec"]
+Channels = Literal["rgb", "bgr"]
+
+
+def position(name: str, value: str, choices: object) -> int:
+    """The place of `value` in a Literal, which is its number in C++."""
+    allowed = get_args(choices)
+    if value not in allowed:
+        raise ValueError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
+    return allowed.index(value)
+
+
+def compute(backend: Backend, device: int, threads: int) -> _core.Compute:
+    return _core.compute(position("backend", backend, Backend), device, threads)
+
+
+def settings(preset: str | None, config: Path | None, options: dict[str, Option]) -> _core.Settings:
+    plain = {}
+    for name, given in options.items():
+        plain[name] = given.item() if isinstance(given, np.generic) else given
+        if not isinstance(plain[name], Option):
+            raise TypeError(f"{name} cannot be {type(given).__name__}")
+    return _core.settings(preset or "", config, plain)

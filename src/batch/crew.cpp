@@ -1,0 +1,103 @@
+#include "batch/crew.hpp"
+
+#include <utility>
+
+#include "core/fail.hpp"
+
+namespace flowtrack::batch {
+
+Crew::Crew(const Options& options, std::span<const Item> items, Share share, Dispatcher& dispatcher,
+           const Stop& stop)
+    : options_{options}, items_{items}, dispatcher_{dispatcher}, stop_{stop} {
+  const Staffing staffing = staff(options, items.size(), share);
+  description_ = staffing.description;
+  working_ = static_cast<int>(staffing.jobs.size());
+  for (const RunOptions& job : staffing.jobs) threads_.emplace_back([this, job] { work(job); });
+}
+
+void Crew::work(const RunOptions& options) {
+  while (const auto index = stop_.requested() ? std::nullopt : dispatcher_.take()) {
+    Json outcome{{"input", items_[*index].input.string()}};
+    try {
+      outcome.update(process(items_[*index], options));
+    } catch (const std::exception& error) {
+      outcome.update({{"outcome", "failed"}, {"reason", error.what()}});
+    }
+    dispatcher_.finish(*index, outcome);
+  }
+  --working_;
+}
+
+Json Crew::process(const Item& item, RunOptions options) {
+  if (!std::filesystem::is_regular_file(item.input))
+    fail("cannot open {}: there is no such file", item.input.string());
+  options.input = media::locate(item.input.string());
+  Receipt receipt{options_, item};
+  const std::vector<std::string> missing = receipt.missing();
+  std::filesystem::create_directories((options_.out_dir / item.name).parent_path());
+  for (const bool dense : {false, true}) {
+    std::vector<std::string> kinds;
+    std::ranges::copy_if(missing, std::back_inserter(kinds),
+                         [&](const std::string& kind) { return is_dense(kind) == dense; });
+    if (kinds.empty()) continue;
+    const Report report = run(item, options, kinds, receipt);
+    if (report.stopped) return {{"outcome", "stopped"}};
+    receipt.confirm(kinds, to_json(report));
+  }
+
+  const Json report = receipt.report();
+  const bool damaged = report.is_object() && report.value("outcome", "") == "damaged";
+  Json outcome{{"outcome", damaged ? "damaged" : missing.empty() ? "skipped" : "done"}};
+  if (damaged)
+    outcome["reason"] = fmt::format("{} is damaged or was cut off ({})", item.input.string(),
+                                    report.value("damage", ""));
+  for (const std::string& kind : options_.outputs)
+    outcome["outputs"].push_back(output_path(options_, item, kind).string());
+  outcome["report"] = report;
+  return outcome;
+}
+
+Report Crew::run(const Item& item, RunOptions options, const std::vector<std::string>& kinds,
+                 Receipt& receipt) {
+  const auto path = [&](std::string_view kind) {
+    return std::ranges::count(kinds, kind) > 0 ? output_path(options_, item, kind)
+                                               : std::filesystem::path{};
+  };
+  options.overwrite = true;  // the receipt has judged that
+  options.keeps_stopped = false;
+  options.before_commit = [&] { receipt.claim(kinds); };
+
+  std::int64_t frames = 0;
+  std::int64_t bytes = 0;
+  const auto count = [&](std::int64_t frames_now, double share) {
+    const auto bytes_now =
+        static_cast<std::int64_t>(std::clamp(share, 0.0, 1.0) * static_cast<double>(item.bytes));
+    frames_ += frames_now - std::exchange(frames, frames_now);
+    bytes_in_hand_ += bytes_now - std::exchange(bytes, bytes_now);
+  };
+  const Audience audience{[&](const Progress& now) {
+    count(now.frames, now.media_seconds / now.expected_seconds.value_or(INFINITY));
+  }};
+  try {
+    Report report;
+    if (is_dense(kinds.front())) {
+      options.video = path("flow");
+      report = run_flow(
+          options, {options_.flow.view, options_.flow.full_scale, {}, path("flo"), path("kitti")},
+          stop_, audience);
+    } else {
+      TrackOptions track = options_.track;
+      options.video = path("video");
+      track.tracks = {path("tracks"), path("npz")};
+      track.events = path("events");
+      report = run_track(options, track, stop_, audience);
+    }
+    count(report.totals.progress.frames, 0);
+    return report;
+  } catch (...) {
+    count(frames, 0);
+    throw;
+  }
+}
+
+}  // namespace flowtrack::batch

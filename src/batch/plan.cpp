@@ -1,0 +1,158 @@
+#include "batch/plan.hpp"
+
+#include <set>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "core/text_file.hpp"
+
+namespace flowtrack::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_video_name(const fs::path& file) {
+  static const std::vector<std::string> kExtensions = split(
+      ".mp4 .m4v .mov .qt .mkv .webm .avi .ts .mts .m2ts .m2t .mpg .mpeg .m2v .vob .wmv .asf .flv "
+      ".f4v .3gp .3g2 .ogv .mxf .dv .y4m .nut "
+      ".h264 .264 .h265 .265 .hevc .ivf .mjpeg .mjpg .gif .cine .dav .mod .tod",
+      ' ');
+  return std::ranges::count(kExtensions, lower_case(file.extension().string())) > 0;
+}
+
+bool is_output_name(const fs::path& file) {
+  return std::ranges::any_of(
+      output_kinds(), [&](const OutputKind& kind) { return file.native().ends_with(kind.suffix); });
+}
+
+bool is_same(const fs::path& a, const fs::path& b) {
+  std::error_code missing;
+  return fs::equivalent(a, b, missing);
+}
+
+void add_folder(const fs::path& folder, const fs::path& out_dir, std::vector<Item>& items) {
+  // With the outputs among the inputs, only their names tell them apart.
+  const bool holds_outputs = is_same(folder, out_dir);
+  try {
+    for (fs::recursive_directory_iterator entry{folder}, end; entry != end; ++entry) {
+      const fs::path& path = entry->path();
+      if (path.filename().native().starts_with('.') || is_same(path, out_dir)) {
+        entry.disable_recursion_pending();
+      } else if (is_video_name(path) && !entry->is_directory() &&
+                 !(holds_outputs && is_output_name(path))) {
+        items.push_back({path, path.lexically_relative(folder)});
+      }
+    }
+  } catch (const fs::filesystem_error& error) {
+    fail("cannot read {}: {}", (error.path1().empty() ? folder : error.path1()).string(),
+         error.code().message());
+  }
+}
+
+/// Relative names in the list are relative to it.
+std::vector<fs::path> read_list(const fs::path& list) {
+  constexpr std::size_t kMaxBytes = 256 << 20;
+  std::vector<fs::path> paths;
+  for (std::string_view line : split(read_text_file(list, kMaxBytes), '\n')) {
+    if (line.size() > 1 && line.starts_with('"') && line.ends_with('"'))
+      line = line.substr(1, line.size() - 2);
+    if (!line.empty() && !line.starts_with('#'))
+      paths.push_back((fs::is_regular_file(list) ? list.parent_path() : "") / line);
+  }
+  return paths;
+}
+
+fs::path absolute_path(const fs::path& path) {
+  return (fs::absolute(path) / "").lexically_normal().parent_path();
+}
+
+/// Each argument's own folder, from the deepest folder that holds them all. So one folder is
+/// mirrored as it is, and several arguments cannot collide.
+std::vector<fs::path> prefixes_of(const std::vector<fs::path>& arguments) {
+  std::vector<fs::path> homes;
+  homes.reserve(arguments.size());
+  for (const fs::path& argument : arguments) {
+    homes.push_back(fs::is_directory(argument) ? absolute_path(argument)
+                                               : absolute_path(argument).parent_path());
+  }
+  fs::path common = homes.empty() ? "" : homes.front();
+  for (const fs::path& home : homes) {
+    while (std::ranges::mismatch(common, home).in1 != common.end()) common = common.parent_path();
+  }
+  for (fs::path& home : homes) home = home.lexically_relative(common);
+  return homes;
+}
+
+void check_no_input_is_an_output(const Options& options, const std::vector<Item>& items) {
+  std::set<fs::path> inputs;
+  std::error_code unreadable;
+  for (const Item& item : items) inputs.insert(fs::weakly_canonical(item.input, unreadable));
+  for (const Item& item : items) {
+    for (const std::string& kind : options.outputs) {
+      const fs::path output = output_path(options, item, kind);
+      if (inputs.contains(fs::weakly_canonical(output, unreadable))) {
+        fail<UsageError>("{} is both an input and the output for {}", output.string(),
+                         item.input.string());
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const std::vector<OutputKind>& output_kinds() {
+  static const std::vector<OutputKind> kKinds{{"video", ".tracked.mp4"}, {"tracks", ".tracks.csv"},
+                                              {"npz", ".tracks.npz"},    {"events", ".events.csv"},
+                                              {"flow", ".flow.mp4"},     {"flo", ".flo"},
+                                              {"kitti", ".kitti"}};
+  return kKinds;
+}
+
+std::vector<Item> plan(const Options& options) {
+  std::vector<fs::path> arguments =
+      options.list.empty() ? std::vector<fs::path>{} : read_list(options.list);
+  arguments.insert(arguments.end(), options.inputs.begin(), options.inputs.end());
+  const std::vector<fs::path> prefixes = prefixes_of(arguments);
+  std::map<fs::path, Item> by_name;  // a file that is named twice is done once
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    std::vector<Item> found;
+    if (fs::is_directory(arguments[i])) {
+      add_folder(arguments[i], options.out_dir, found);
+    } else {
+      found.push_back({arguments[i], arguments[i].filename()});
+    }
+    for (Item& item : found) {
+      item.name = (prefixes[i] / item.name).lexically_normal();
+      const Item& first = by_name.try_emplace(item.name, item).first->second;
+      if (first.input != item.input && !is_same(first.input, item.input)) {
+        fail<UsageError>("{} and {} would have the same outputs", first.input.string(),
+                         item.input.string());
+      }
+    }
+  }
+  if (by_name.empty())
+    fail("there are no videos in {}",
+         arguments.empty() ? options.list.string() : arguments.front().string());
+
+  // Size stands in for length, which would cost a probe of every file before any work starts.
+  std::multimap<std::uintmax_t, Item, std::greater<>> by_size;
+  for (auto& [name, item] : by_name) {
+    std::error_code missing;
+    const std::uintmax_t size = fs::file_size(item.input, missing);
+    item.bytes = missing ? 0 : size;
+    by_size.emplace(item.bytes, item);
+  }
+  std::vector<Item> items;
+  items.reserve(by_size.size());
+  for (auto& [size, item] : by_size) items.push_back(std::move(item));
+  check_no_input_is_an_output(options, items);
+  return items;
+}
+
+fs::path output_path(const Options& options, const Item& item, std::string_view kind) {
+  if (std::ranges::count(options.outputs, kind) == 0) return {};
+  return (options.out_dir / item.name) +=
+         std::ranges::find(output_kinds(), kind, &OutputKind::name)->suffix;
+}
+
+}  // namespace flowtrack::batch

@@ -1,0 +1,44 @@
+// What lets a batch resume: for each file, a record of what its outputs were made from.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <vector>
+
+#include "batch/plan.hpp"
+
+namespace flowtrack::batch {
+
+/// The receipt of one item, in OUT_DIR/.flowtrack. docs/formats.md describes it.
+class Receipt {
+ public:
+  /// Reads it, if there is one.
+  Receipt(const Options& options, const Item& item);
+
+  /// The wanted kinds of output that are not there, whole and from the same input and options.
+  /// Throws if one of them is in the way and is not ours to replace.
+  [[nodiscard]] std::vector<std::string> missing() const;
+
+  /// Written just before the outputs get their names, so that after a crash they are known as ours.
+  void claim(const std::vector<std::string>& kinds);
+  void confirm(const std::vector<std::string>& kinds, const Json& report);
+
+  /// Of the last run that was confirmed.
+  [[nodiscard]] Json report() const { return stored_.value("report", Json{}); }
+
+ private:
+  [[nodiscard]] Json recipe(const std::string& kind) const;
+  void save() const;
+
+  const Options& options_;
+  const Item& item_;
+  std::filesystem::path file_;
+  Json input_;
+  Json stored_;
+};
+
+/// Makes OUT_DIR, and keeps other batches out of it for as long as the descriptor is open. Clears
+/// away the temporary files that a killed batch left. Throws if another batch is at work there.
+Descriptor claim_out_dir(const std::filesystem::path& out_dir);
+
+}  // namespace flowtrack::batch

@@ -1,0 +1,90 @@
+#include "cli/batch_command.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/progress.hpp"
+#include "cli/shared_flags.hpp"
+#include "cli/signals.hpp"
+#include "core/fail.hpp"
+#include "core/log.hpp"
+
+namespace flowtrack::cli {
+namespace {
+
+int run_here(const batch::Options& options) {
+  const std::vector<batch::Item> items = batch::plan(options);
+  batch::Ledger ledger{options, items};
+  const batch::Crew crew{options, items, {}, ledger, signal_stop()};
+  log().info("{} video{}, {}", items.size(), items.size() == 1 ? "" : "s", crew.description());
+  return supervise(ledger, items.size(), [&] {
+    return BatchProgress{crew.is_done(), crew.frames(), crew.bytes_in_hand()};
+  });
+}
+
+BatchProgress show_until_done(const batch::Ledger& ledger, std::size_t items,
+                              const std::function<BatchProgress()>& poll) {
+  ProgressBar bar;
+  for (;; std::this_thread::sleep_for(std::chrono::milliseconds{2})) {
+    const BatchProgress now = poll();
+    if (now.done) return now;
+    const auto totals = ledger.totals();
+    const double bytes =
+        static_cast<double>(totals.bytes_finished) + static_cast<double>(now.bytes_in_hand);
+    bar.show(bytes / std::max(static_cast<double>(totals.bytes), 1.0), now.frames,
+             fmt::format("{} of {} files", totals.finished, items));
+  }
+}
+
+}  // namespace
+
+int supervise(const batch::Ledger& ledger, std::size_t items,
+              const std::function<BatchProgress()>& poll) {
+  const Clock::time_point start = Clock::now();
+  const std::int64_t frames = show_until_done(ledger, items, poll).frames;
+  const double seconds = seconds_since(start);
+  ledger.write_report(frames, seconds);
+
+  const auto totals = ledger.totals();
+  std::vector<std::string> counts;
+  for (const auto& [outcome, count] : totals.outcomes)
+    counts.push_back(fmt::format("{} {}", count, outcome));
+  log().info("{}; {} frames in {:.1f} s ({:.0f} fps)", fmt::join(counts, ", "), frames, seconds,
+             static_cast<double>(frames) / seconds);
+  if (signal_exit_code() != 0) return signal_exit_code();
+  const bool all_tried = totals.finished == items && !totals.outcomes.contains("stopped");
+  return totals.outcomes.contains("failed") || !all_tried ? kFailed
+         : totals.outcomes.contains("damaged")            ? kDamaged
+                                                          : kDone;
+}
+
+Action add_batch_flags(Flags flags, std::function<int(const batch::Options&)> run) {
+  const auto command = std::make_shared<std::pair<batch::Options, TrackingFlags>>();
+  batch::Options& options = command->first;
+  std::vector<std::string> kinds;
+  for (const batch::OutputKind& kind : batch::output_kinds()) kinds.push_back(kind.name);
+  flags.positionals("INPUT", options.inputs, "Videos, and folders to search for them", false);
+  flags.path("--list", options.list, "Text file of more inputs, one a line");
+  flags.path("--out-dir", options.out_dir, "Where the outputs go, in the inputs' own tree", "DIR");
+  flags.choices("--outputs", kinds, options.outputs, "What to write for each video (video,tracks)");
+  flags.toggle("--overwrite", options.run.overwrite,
+               "Replace outputs that came from other inputs or options");
+  flags.number("--jobs", options.jobs, 0, 256, "Videos at once in this process; 0 is automatic");
+  flags.numbers("--devices", options.devices, 0, 1023, "GPUs to spread them over (all)");
+  command->second.add(flags);
+  add_view_flags(flags, options.flow);
+  add_encoding_flags(flags, options.run);
+  add_reading_flags(flags, options.run);
+  add_compute_flags(flags, options.run, false);
+  return [command, run = std::move(run)] {
+    auto& [batch, tracking] = *command;
+    if (batch.inputs.empty() && batch.list.empty())
+      fail<UsageError>("name some videos or folders, or a --list of them");
+    if (batch.out_dir.empty()) fail<UsageError>("--out-dir is required");
+    batch.track = tracking.resolve();
+    return run(batch);
+  };
+}
+
+Action add_batch(Flags flags) { return add_batch_flags(std::move(flags), run_here); }
+
+}  // namespace flowtrack::cli

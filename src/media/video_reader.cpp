@@ -1,0 +1,33 @@
+#include "flowtrack/video_reader.hpp"
+
+#include "media/input.hpp"
+
+namespace flowtrack {
+
+struct VideoReader::Impl {
+  Impl(const std::string& name, const ReadOptions& options)
+      : input{media::locate(name),
+              {.start = options.start,
+               .duration = options.duration,
+               .fps = options.fps,
+               .decoder = media::DecoderChoice::software},
+              never} {}
+
+  Stop never;
+  media::Input input;
+  media::InputFrame frame;
+};
+
+VideoReader::VideoReader(const std::string& input, const ReadOptions& options)
+    : impl_{std::make_unique<Impl>(input, options)} {}
+VideoReader::VideoReader(VideoReader&&) noexcept = default;
+VideoReader& VideoReader::operator=(VideoReader&&) noexcept = default;
+VideoReader::~VideoReader() = default;
+
+const Frame* VideoReader::next() {
+  return impl_->input.read(impl_->frame) ? &impl_->frame.tracked : nullptr;
+}
+const Frame& VideoReader::picture() const { return impl_->frame.picture; }
+bool VideoReader::damaged() const { return impl_->input.status().damage > 0; }
+
+}  // namespace flowtrack

@@ -1,0 +1,124 @@
+#include <nlohmann/json.hpp>
+
+#include "batch/staffing.hpp"
+#include "support/shell.hpp"
+
+namespace flowtrack::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Outcomes = std::map<std::string, std::string>;
+
+class Batch : public testing::Test {
+ protected:
+  Batch() {
+    here_.ok("mkdir -p in/day/cam; echo notes > in/notes.txt");
+    here_.make_clip("in/a.mp4");
+    here_.make_clip("in/a.mov", Scratch::kH264, 12);
+    here_.make_clip("in/day/cam/[b].mkv", Scratch::kH264, 30);
+  }
+
+  Outcomes outcomes(const std::string& folder = "out") {
+    Outcomes found;
+    const auto report = nlohmann::json::parse(here_.read(folder + "/report.json"));
+    for (const auto& file : report["files"])
+      found[std::filesystem::path{file["input"]}.filename()] = file["outcome"];
+    return found;
+  }
+
+  Scratch here_;
+};
+
+TEST_F(Batch, MirrorsATreeInWhichABrokenFileFailsAlone) {
+  here_.write("in/day/broken.mp4", "not a video");
+  EXPECT_THAT(here_.sh("flowtrack batch -q in --out-dir out --jobs 3"),
+              FailsWith(1, "in/day/broken.mp4"));
+  EXPECT_EQ(
+      outcomes(),
+      (Outcomes{
+          {"a.mp4", "done"}, {"a.mov", "done"}, {"[b].mkv", "done"}, {"broken.mp4", "failed"}}));
+  EXPECT_EQ(here_.frame_times("out/day/cam/[b].mkv.tracked.mp4").size(), 30);
+  here_.ok("flowtrack track in/a.mov --tracks - | cmp - out/a.mov.tracks.csv");
+}
+
+TEST_F(Batch, NeverReadsItsOutputsOrLetsTwoInputsShareOne) {
+  here_.ok("for run in 1 2; do flowtrack batch in --out-dir in/out; done");
+  EXPECT_EQ(outcomes("in/out").size(), 3);
+  here_.ok(
+      "cp in/a.mov in/day/a.mov; printf 'in/a.mov\\r\\n\\r\\n\"in/day/a.mov\"\\r\\n' > list.txt; "
+      "flowtrack batch --list list.txt in/a.mov --out-dir out --outputs npz,flo");
+  EXPECT_EQ(here_.ok("cd out; echo *.npz */*.npz day/a.mov.flo/*10.flo"),
+            "a.mov.tracks.npz day/a.mov.tracks.npz day/a.mov.flo/000010.flo");
+}
+
+TEST_F(Batch, SkipsOnlyWhatIsWholeAndFromTheSameInputAndOptions) {
+  here_.ok(
+      "flowtrack batch in --out-dir out; truncate -s 100 out/a.mov.tracks.csv; flowtrack batch in "
+      "--out-dir out");
+  EXPECT_EQ(outcomes(),
+            (Outcomes{{"a.mp4", "skipped"}, {"a.mov", "done"}, {"[b].mkv", "skipped"}}));
+  const std::string before = here_.read("out/a.mp4.tracks.csv");
+  EXPECT_THAT(here_.sh("flowtrack batch -q in/a.mp4 --out-dir out --window 9"),
+              FailsWith(1, "other options; pass --overwrite"));
+  EXPECT_THAT(here_.sh("touch -d yesterday in/a.mp4; flowtrack batch -q in --out-dir out"),
+              FailsWith(1, "before this one changed"));
+  EXPECT_EQ(here_.read("out/a.mp4.tracks.csv"), before);
+  here_.ok("flowtrack batch in --out-dir out --window 9 --overwrite");
+  EXPECT_NE(here_.read("out/a.mp4.tracks.csv"), before);
+}
+
+TEST_F(Batch, ResumesAfterASignalOrAKill) {
+  here_.ok(
+      "ffmpeg -v error -stream_loop 9 -i in/a.mp4 -c copy long.mp4; for i in 1 2 3 4 5; do cp "
+      "long.mp4 in/$i.mp4; done; flowtrack batch in --out-dir whole --outputs tracks");
+  for (const std::string signal : {"INT", "KILL"}) {
+    const std::string command =
+        "flowtrack batch in --outputs tracks --jobs 1 --backend cpu --out-dir " + signal;
+    here_.sh(fmt::format(
+        "{0} set -m; {1} & await 'ls {2}/2.mp4.tracks.csv && ls {2}/.*partial'; kill -{2} $!; wait",
+        kAwait, command, signal));
+    here_.ok(fmt::format("{}; diff -r -x report.json -x .flowtrack whole {}", command, signal));
+    EXPECT_EQ(outcomes(signal)["1.mp4"], "skipped");
+    EXPECT_EQ(outcomes(signal)["a.mov"], "done");
+  }
+}
+
+/// The receipt's text is what version 1 wrote. It must stay readable.
+TEST_F(Batch, HonoursAReceiptOfFormatOne) {
+  here_.ok(
+      "mkdir -p out/.flowtrack; printf video > v.mp4; touch -d @1700000000 v.mp4; printf 12345 > "
+      "out/v.mp4.tracks.csv");
+  here_.write("out/.flowtrack/v.mp4.json",
+              R"({"format_version": 1, "outputs": {"tracks": {"bytes": 5,
+    "input": {"bytes": 5, "modified": 1700000000, "modified_ns": 0},
+    "options": {"start": 0.0, "duration": 0.0, "fps": 0.0, "max_points": 500, "min_distance": 0, "corner_quality": 0.0005, "window": 21,
+      "levels": 0, "iterations": 15, "epsilon": 0.02, "blur": 0.7, "backward_limit": 1.0, "anchors": true, "patience": 300, "points": 0, "mask": null}}}})");
+  EXPECT_THAT(here_.sh("flowtrack batch v.mp4 --out-dir out --outputs tracks").err,
+              HasSubstr("1 skipped"));
+}
+
+TEST_F(Batch, ThreeRanksGiveTheFilesOfOneProcess) {
+  if (here_.sh("command -v flowtrack-mpi mpirun | grep -c . | grep -q 2").code != 0)
+    GTEST_SKIP() << "built without MPI";
+  const std::string mpirun =
+      "ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe -n 3 flowtrack-mpi ";
+  here_.ok(
+      "for i in 1 2 3 4 5 6; do cp in/a.mp4 in/$i.mp4; done; flowtrack batch in --out-dir one "
+      "--threads 1 --backend cpu; " +
+      mpirun +
+      "in --out-dir three --threads 1 --backend cpu; diff -r -x report.json -x .flowtrack one "
+      "three");
+  EXPECT_EQ(outcomes("three"), outcomes("one"));
+  EXPECT_EQ(here_.sh(mpirun + "absent --out-dir none").code, 1);
+}
+
+TEST(Staffing, RanksOnAMachineShareOutItsGpus) {
+  EXPECT_THAT(batch::gpus_for({0, 1}, {0, 1, 2}), ElementsAre(0, 1, 2));
+  EXPECT_THAT(batch::gpus_for({1, 2}, {0, 1, 2, 3}), ElementsAre(1, 3));
+  EXPECT_THAT(batch::gpus_for({3, 4}, {4, 6}), ElementsAre(6));
+  EXPECT_THAT(batch::gpus_for({1, 2}, {}), ElementsAre());
+}
+
+}  // namespace
+}  // namespace flowtrack::test

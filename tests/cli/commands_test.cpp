@@ -1,0 +1,96 @@
+#include <nlohmann/json.hpp>
+
+#include "cli/progress.hpp"
+#include "support/shell.hpp"
+
+namespace flowtrack::test {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+TEST(Track, FollowsJustTheUsersPointsEachFromItsFrame) {
+  const Scratch here;
+  here.make_clip("in.mp4");
+  here.write("p.csv",
+             "\xEF\xBB\xBFMy points\r\nID;Frame;X;Y\r\n7;2;40,5;30\r\n7;10;80;60\r\n3;0;20;20\r\n");
+  here.ok("flowtrack track in.mp4 --points p.csv --tracks t.csv --events e.csv");
+  EXPECT_EQ(here.read("e.csv"),
+            "frame,time,id,event\n0,0.000000,3,born\n2,0.066667,7,born\n10,0.333333,7,corrected\n");
+  const Row last = here.tracks("t.csv").back();
+  EXPECT_EQ(here.tracks("t.csv").size(), 38);
+  EXPECT_LT(std::hypot(last.x - 98, last.y - 69), 0.2);
+  EXPECT_NEAR(last.vx, 60, 4);
+  EXPECT_EQ(here.ok("flowtrack track in.mp4 --points p.csv --max-points 2 --duration 0.01 --tracks "
+                    "- | cut -d, -f3 | xargs"),
+            "id 3 8 9");
+}
+
+TEST(Track, KeepsToAMaskImage) {
+  const Scratch here;
+  here.make_clip("in.mp4");
+  here.ok(
+      "ffmpeg -v error -f lavfi -i color=black:s=160x120,drawbox=80:0:80:120:blue:fill -frames:v 1 "
+      "mask.png; ffmpeg -v error -i mask.png -s 80x60 small.png;"
+      "flowtrack track in.mp4 --mask mask.png --tracks t.csv");
+  EXPECT_GE(std::ranges::min(here.tracks("t.csv"), {}, &Row::x).x, 79.5);
+  EXPECT_THAT(here.sh("flowtrack track in.mp4 --mask small.png"),
+              FailsWith(1, "small.png is 80x60"));
+}
+
+TEST(Track, ReportsWhatItDidWithFlagsOverConfig) {
+  const Scratch here;
+  here.make_clip("in.mp4");
+  here.write("a.toml", "max_points = 30\nwindow = 9\n");
+  EXPECT_THAT(here.sh("flowtrack track in.mp4 --config a.toml --window 15 --backend cpu --tracks "
+                      "t.csv --report r.json")
+                  .err,
+              HasSubstr("20 frames in"));
+  const json report = json::parse(here.read("r.json"));
+  EXPECT_EQ(report["options"]["max_points"], 30);
+  EXPECT_EQ(report["options"]["window"], 15);
+  EXPECT_EQ(report["frames"],
+            (json{{"read", 20}, {"processed", 20}, {"dropped", 0}, {"damaged", 0}}));
+  EXPECT_EQ(report["points"]["rows"], here.tracks("t.csv").size());
+  EXPECT_EQ(report["backend"], "cpu");
+}
+
+TEST(Track, NeverFallsBackFromWhatWasDemanded) {
+  const Scratch here;
+  here.make_clip("in.mp4");
+  EXPECT_THAT(here.sh("CUDA_VISIBLE_DEVICES= flowtrack track in.mp4 --backend cuda"),
+              FailsWith(1, "cannot use CUDA"));
+  EXPECT_THAT(here.sh("flowtrack track in.mp4 --backend cpu --decoder nvdec"),
+              FailsWith(1, "NVDEC cannot decode"));
+  EXPECT_THAT(here.sh("CUDA_VISIBLE_DEVICES= flowtrack track in.mp4").err, HasSubstr("on CPU"));
+}
+
+TEST(Bench, GivesSpeedLivePointsAndErrorBesideOpenCv) {
+  const json rows =
+      json::parse(Scratch{}.ok("flowtrack bench --json --backend cpu --sizes 320x180 --max-points "
+                               "100 --seconds 0 --stages tracker,flow"));
+  std::vector<std::string> kinds;
+  for (const json& row : rows) {
+    kinds.push_back(
+        fmt::format("{} {}", row["engine"].get<std::string>(), row["preset"].get<std::string>()));
+    EXPECT_GT(row["us_per_frame"], 0);
+    EXPECT_GT(row["live_points"], 80);
+    EXPECT_LT(row["error_px"], 0.6) << row;
+  }
+  EXPECT_THAT(kinds, testing::ElementsAre("cpu classic", "opencv classic", "cpu accurate",
+                                          "opencv accurate", "cpu default", "opencv DIS"));
+}
+
+TEST(Devices, ListsWhatIsThere) {
+  EXPECT_THAT(Scratch{}.ok("flowtrack devices"),
+              testing::ContainsRegex("CPU.*Decoders.*h264.*Encoders.*libx264.*Cameras"));
+}
+
+TEST(Progress, ShowsRateAndTimeLeftWithinTheWidth) {
+  EXPECT_EQ(cli::progress_line(0.25, 300, 10, "", 42),
+            "█░░░  25%  300 frames  30 fps  0:30 left  ");
+  EXPECT_EQ(cli::progress_line({}, 300, 10, "", 12), "300 frames  ");
+}
+
+}  // namespace
+}  // namespace flowtrack::test

@@ -1,0 +1,154 @@
+// Videos as people have them. Each shows the scene that moves (2, 1) a frame when upright.
+
+#include "support/scenes.hpp"
+#include "support/shell.hpp"
+
+namespace flowtrack::test {
+namespace {
+
+using testing::DoubleNear;
+using testing::Pointwise;
+
+const std::string kH264 = Scratch::kH264;
+
+std::vector<double> even_times(int frames) {
+  std::vector<double> times(frames);
+  for (int frame = 0; frame < frames; ++frame) times[frame] = frame / 30.0;
+  return times;
+}
+
+class Inputs : public testing::Test {
+ protected:
+  /// Tracks `input` to out.mp4 and out.csv, which must have these times.
+  std::vector<Row> track(const std::string& input,
+                         const std::vector<double>& times = even_times(20)) {
+    here_.ok("flowtrack track -q --overwrite --max-points 40 -o out.mp4 --tracks out.csv " + input);
+    auto rows = here_.tracks("out.csv");
+    EXPECT_THAT(times_of(rows), Pointwise(DoubleNear(0.0011), times)) << input;
+    EXPECT_THAT(here_.frame_times("out.mp4"), Pointwise(DoubleNear(0.0011), times)) << input;
+    return rows;
+  }
+
+  Scratch here_;
+};
+
+TEST_F(Inputs, OfAnyContainerCodecAndPixelFormat) {
+  for (const auto& [name, options] : std::map<std::string, std::string>{
+           {"a.ts", kH264 + " -output_ts_offset 95442"},
+           {"a.h264", kH264},
+           {"a.avi", "-c:v mpeg4 -q:v 2 -bf 2"},
+           {"b.avi", "-c:v mjpeg -q:v 2"},
+           {"a.mov", "-c:v prores -pix_fmt yuv422p10le"},
+           {"a.mkv", "-c:v ffv1 -pix_fmt gbrp12le"},
+           {"a.nut", "-c:v rawvideo -pix_fmt uyvy422"},
+           {"b.nut", "-c:v rawvideo -pix_fmt nv12"},
+           {"b.mov", "-c:v png -pix_fmt pal8"},
+           {"a.webm", "-c:v libvpx-vp9 -crf 10 -pix_fmt yuva420p"}}) {
+    here_.make_clip(name, options);
+    EXPECT_THAT(track(name), Moves(2, 1)) << name;
+  }
+}
+
+TEST_F(Inputs, AreTurnedAndMirroredUpright) {
+  for (const auto& [stored, matrix] :
+       std::map<std::string, std::array<int, 4>>{{"transpose=cclock", {0, 1, -1, 0}},
+                                                 {"transpose=clock", {0, -1, 1, 0}},
+                                                 {"hflip,vflip", {-1, 0, 0, -1}},
+                                                 {"hflip", {-1, 0, 0, 1}},
+                                                 {"vflip", {1, 0, 0, -1}},
+                                                 {"transpose=cclock_flip", {0, 1, 1, 0}}}) {
+    here_.make_clip("in.mp4", fmt::format("-vf {} {}", stored, kH264));
+    std::string file = here_.read("in.mp4");
+    for (int i = 0; i < 4; ++i) {  // big-endian 16.16, in the track header
+      const std::size_t at = file.rfind("tkhd") + 44 + std::array{0, 4, 12, 16}[i];
+      file[at] = static_cast<char>(matrix[i] >> 8);
+      file[at + 1] = static_cast<char>(matrix[i]);
+    }
+    here_.write("in.mp4", file);
+    EXPECT_THAT(track("in.mp4"), Moves(2, 1)) << stored;
+    EXPECT_EQ(here_.probe("out.mp4", "stream=width,height:stream_side_data=rotation"), "160 120");
+  }
+}
+
+TEST_F(Inputs, AreDeinterlaced) {
+  here_.make_clip(
+      "in.ts",
+      "-vf interlace=lowpass=0,setpts=N/30/TB -r 30 -c:v mpeg2video -q:v 2 -flags +ilme+ildct", 40);
+  EXPECT_THAT(track("in.ts"), Moves(4, 2));
+  EXPECT_EQ(here_.ok("ffmpeg -i out.mp4 -vf idet -f null - 2>&1 | grep -o 'Multi frame detection: "
+                     "TFF: *[0-9]*' | tail -1 | grep -o '[0-9]*$'"),
+            "0");
+}
+
+TEST_F(Inputs, KeepUnevenTimes) {
+  here_.make_clip(
+      "in.mkv",
+      "-vf 'settb=1/1000,setpts=N*N*10+N*20' -vsync passthrough -enc_time_base 1:1000 " + kH264, 5);
+  track("in.mkv", {0, 0.03, 0.08, 0.15, 0.24});
+}
+
+TEST_F(Inputs, ThatWereJoinedGoOnInTimeAndInTheFirstSize) {
+  here_.make_clip("a.ts", kH264);
+  here_.make_clip("b.ts", "-vf scale=320:240 " + kH264);
+  here_.ok("cat a.ts b.ts > in.ts; flowtrack track in.ts --tracks out.csv || test $? = 3");
+  EXPECT_THAT(times_of(here_.tracks("out.csv")), Pointwise(DoubleNear(0.0011), even_times(40)));
+  EXPECT_THAT(here_.tracks("out.csv"), Moves(2, 1));
+}
+
+TEST_F(Inputs, HideWhatAnEditListHidesAndSkipCoverArt) {
+  here_.make_clip("whole.mp4", kH264, 30);
+  here_.ok(
+      "ffmpeg -v error -ss 0.33 -i whole.mp4 -f lavfi -i color=s=400x400:r=1:d=1 -map 1 -map 0 "
+      "-c:v:0 mjpeg -c:v:1 copy -disposition:v:0 attached_pic in.mp4");
+  EXPECT_THAT(track("in.mp4"), Moves(2, 1));
+}
+
+TEST_F(Inputs, OfDimSixteenBitsTrackWellAndCanBeWatched) {
+  here_.make_clip("in.mkv", "-vf 'format=gray16le,geq=lum=900+p(X\\,Y)/200:i=nearest' -c:v ffv1");
+  EXPECT_THAT(track("in.mkv"), Moves(2, 1));
+  here_.ok("ffmpeg -v error -i out.mp4 -frames:v 1 -pix_fmt gray -f rawvideo out.raw");
+  std::string pixels = here_.read("out.raw");
+  cv::Scalar mean;
+  cv::Scalar deviation;
+  cv::meanStdDev(cv::Mat{120, 160, CV_8U, pixels.data()}, mean, deviation);
+  EXPECT_GT(deviation[0], 20);
+}
+
+TEST_F(Inputs, CanBeImagesInNaturalOrder) {
+  here_.ok("mkdir shots; echo notes > shots/notes.txt; echo junk > shots/._f1.png");
+  here_.make_clip("shots/f%d.png", "-start_number 95");
+  EXPECT_THAT(track("shots"), Moves(2, 1));
+  EXPECT_THAT(track("shots/f%d.png"), Moves(2, 1));
+  track("shots --fps 2 --duration 1.5", {0, 0.5, 1});
+}
+
+TEST_F(Inputs, CanHaveAnyNameOrComeThroughAPipe) {
+  here_.make_clip("in.mkv");
+  for (const char* name : {"demo", "'12:30 50%d é.mkv'", "'http:x.mkv'"}) {
+    here_.ok(fmt::format("cp in.mkv {}", name));
+    EXPECT_THAT(track(name), Moves(2, 1));
+  }
+  here_.ok("cp in.mkv ./-x.mkv");
+  EXPECT_THAT(track("-- -x.mkv"), Moves(2, 1));
+  EXPECT_THAT(track("- < <(cat in.mkv)"), Moves(2, 1));
+}
+
+TEST_F(Inputs, StartAndEndOnTheExactFrame) {
+  here_.make_clip("in.mp4", kH264 + " -g 25", 200);
+  for (const int first : {1, 10, 163}) {
+    track(fmt::format("in.mp4 --start {:.4f} --duration 0.2", first / 30.0), even_times(6));
+    here_.ok(
+        fmt::format("ffmpeg -v error -y -i in.mp4 -vf "
+                    "trim=start_frame={}:end_frame={},setpts=PTS-STARTPTS cut.y4m; "
+                    "flowtrack track cut.y4m --max-points 40 --tracks - | cmp - out.csv",
+                    first, first + 6));
+  }
+}
+
+TEST_F(Inputs, WithNothingToTrackAreNoError) {
+  here_.make_clip("in.mp4", "-vf drawbox=c=black:t=fill " + kH264);
+  EXPECT_EQ(here_.ok("flowtrack track in.mp4 --tracks -"), "frame,time,id,x,y,vx,vy,quality");
+}
+
+}  // namespace
+}  // namespace flowtrack::test

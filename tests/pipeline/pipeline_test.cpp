@@ -1,0 +1,118 @@
+#include "pipeline/pipeline.hpp"
+
+#include <set>
+
+#include "pipeline/track_run.hpp"
+#include "support/backends.hpp"
+#include "support/shell.hpp"
+
+namespace flowtrack::test {
+namespace {
+
+/// Passes jobs through, and lets a test watch or break them.
+class Probe final : public Stage, public Sink {
+ public:
+  std::function<void(Job&)> on_collect = [](Job&) {};
+  std::function<void(Job&)> on_write = [](Job&) {};
+
+  void submit(Job& /*job*/) override {}
+  void collect(Job& job) override { on_collect(job); }
+  [[nodiscard]] const char* name() const override { return "probe"; }
+  void write(Job& job) override { on_write(job); }
+  void finish() override {}
+};
+
+class PipelineTest : public testing::Test {
+ protected:
+  static constexpr int kFrames = 200;
+
+  PipelineTest() {
+    here_.make_clip("in.y4m", "-pix_fmt yuv420p -r 500 -vf setpts=N/500/TB", kFrames, {32, 32});
+  }
+
+  PipelineTotals run(const media::InputOptions& options = {}) {
+    Stop stop{&stop_};
+    media::Input input{media::locate(here_ / "in.y4m"), options, stop};
+    const auto device = make_cpu_device(1);
+    return Pipeline{{input, stop, *device, probe_, "stage", sinks_, true}}.finish();
+  }
+
+  Scratch here_;
+  Stop stop_;
+  std::array<std::unique_ptr<Sink>, 1> sinks_{std::make_unique<Probe>()};
+  Probe& probe_ = dynamic_cast<Probe&>(*sinks_[0]);
+};
+
+TEST_F(PipelineTest, AFileArrivesWholeAndInOrderInAFewReusedPictures) {
+  std::int64_t next = 0;
+  std::set<const void*> pictures;
+  probe_.on_write = [&](Job& job) {
+    EXPECT_EQ(job.input.index, next++);
+    pictures.insert(job.frame.planes[0]);
+  };
+  EXPECT_EQ(run().progress.dropped, 0);
+  EXPECT_EQ(next, kFrames);
+  EXPECT_LE(pictures.size(), 8);
+}
+
+TEST_F(PipelineTest, AFailureInAnyThreadEndsThemAll) {
+  const auto fail_later = [](Job& job) {
+    if (job.input.index == 20) throw Error{"broken"};
+  };
+  probe_.on_write = fail_later;
+  EXPECT_THROW(run(), Error);
+  probe_.on_collect = fail_later;
+  probe_.on_write = [](Job&) {};
+  EXPECT_THROW(run(), Error);
+}
+
+TEST_F(PipelineTest, StoppingDeliversWhatWasRead) {
+  std::int64_t written = 0;
+  probe_.on_write = [&](Job&) {
+    if (++written == 10) stop_.request();
+  };
+  const Progress progress = run().progress;
+  EXPECT_EQ(progress.frames, written);
+  EXPECT_LT(written, 40);
+}
+
+TEST_F(PipelineTest, ALiveSourceDropsItsBacklogAndKeepsTheNewestFrame) {
+  std::vector<std::int64_t> written;
+  probe_.on_write = [&](Job& job) {
+    if (written.empty())
+      std::this_thread::sleep_for(std::chrono::seconds{2});  // the source plays out meanwhile
+    written.push_back(job.input.index);
+  };
+  const Progress progress = run({.realtime = true}).progress;
+  EXPECT_LE(written.size(), 4);
+  EXPECT_EQ(written.back(), kFrames - 1);
+  EXPECT_EQ(progress.frames + progress.dropped, kFrames);
+}
+
+using Runs = OnBackend;
+FT_RUN_ON(Runs, both_backends());
+
+TEST_P(Runs, WithDifferentWindowsAtOnceEqualTheirSerialRuns) {
+  const Scratch here;
+  here.make_clip("in.y4m", "-pix_fmt yuv420p", 40);
+  const auto track = [&](int window, const std::string& name) {
+    run_track({.input = media::locate(here / "in.y4m"), .compute = compute()},
+              {.settings = {{.max_points = 80, .window = window}},
+               .tracks = {here / fmt::format("{}{}.csv", name, window)}},
+              Stop{});
+  };
+  constexpr std::array kWindows{9, 15, 21, 31};
+  std::vector<std::jthread> threads;
+  threads.reserve(kWindows.size());
+  for (const int window : kWindows) threads.emplace_back(track, window, "together");
+  threads.clear();
+  for (const int window : kWindows) {
+    track(window, "alone");
+    EXPECT_THAT(here.tracks(fmt::format("alone{}.csv", window)), Moves(2, 1));
+    EXPECT_TRUE(here.read(fmt::format("alone{}.csv", window)) ==
+                here.read(fmt::format("together{}.csv", window)));
+  }
+}
+
+}  // namespace
+}  // namespace flowtrack::test

@@ -1,0 +1,137 @@
+"""The installed package, against known motion and against the command line."""
+
+import os
+import signal
+import subprocess
+import threading
+
+import numpy as np
+import pytest
+
+import flowtrack
+
+
+@pytest.fixture(scope="module")
+def frames():
+    """Smooth noise that moves 2 px right and 1 px down a frame."""
+    noise = np.random.default_rng(1).random((128, 192))
+    for axis in (0, 1, 0, 1):
+        noise = sum(np.roll(noise, step, axis) for step in (-1, 0, 1))
+    picture = (255 * (noise - noise.min()) / np.ptp(noise)).astype(np.uint8)
+    return [np.roll(picture, (i, 2 * i), (0, 1)) for i in range(10)]
+
+
+@pytest.fixture
+def video(frames, tmp_path):
+    path = tmp_path / "in.y4m"
+    header = b"YUV4MPEG2 W192 H128 F30:1 Cmono\n"
+    path.write_bytes(header + b"".join(b"FRAME\n" + frame.tobytes() for frame in frames))
+    return path
+
+
+def test_track_gives_the_command_lines_numbers(video, tmp_path):
+    for name in ("t.npz", "t.csv"):
+        command = ["flowtrack", "track", video, "--max-points", "50", "--tracks", tmp_path / name]
+        subprocess.run(command, check=True)
+    tracks = flowtrack.track(video, max_points=np.int32(50))
+    stored = np.load(tmp_path / "t.npz")
+    table = np.genfromtxt(tmp_path / "t.csv", delimiter=",", names=True)
+    assert list(tracks) == list(stored) == list(table.dtype.names)
+    assert len(table) == 500
+    for name, column in tracks.items():
+        np.testing.assert_array_equal(column, stored[name], strict=True)
+        np.testing.assert_allclose(column, table[name], atol=0.000501, rtol=0)
+
+
+def test_a_tracker_gives_tracks_numbers_from_any_layout(video, frames):
+    expected = flowtrack.track(video, max_points=50)
+    for convert in (np.asfortranarray, lambda frame: np.dstack([frame] * 3)[..., ::-1]):
+        tracker = flowtrack.Tracker(max_points=50)
+        rows = [tracker.track(convert(frame), i / 30) for i, frame in enumerate(frames)]
+        np.testing.assert_array_equal(np.concatenate([row["x"] for row in rows]), expected["x"])
+
+
+def test_given_points_become_benchmark_arrays(video):
+    ids, positions, visible = flowtrack.to_dense(
+        flowtrack.track(video, points=[(3, 50, 60), (0, 185, 40)])
+    )
+    assert ids.tolist() == [0, 1]
+    assert visible.sum(0).tolist() == [7, 4]
+    np.testing.assert_allclose(positions[9, 0], (62, 66), atol=0.02)
+    assert np.isnan(positions[~visible]).all()
+
+
+def test_a_tracker_takes_points_and_a_mask(frames):
+    tracker = flowtrack.Tracker(max_points=5, mask=np.indices((128, 192))[1] > 100, first_id=10)
+    tracker.add_point(150, 50, id=3)
+    assert (tracker.track(frames[0])["x"] > 100).all()
+    tracker.remove_point(3)
+    tracker.track(frames[1])
+    assert (3, "removed") in tracker.events
+
+
+def test_dense_flow(frames):
+    np.testing.assert_allclose(flowtrack.flow(*frames[:2])[10:-10, 10:-10] - (2, 1), 0, atol=0.05)
+    dense = flowtrack.DenseFlow(validity=True)
+    assert dense.next(frames[0]) is None
+    assert dense.next(frames[1]).shape == (128, 192, 2)
+    assert dense.valid[64, 96]
+    assert not dense.valid[64, 191]
+
+
+@pytest.mark.parametrize(
+    ("image", "error", "words"),
+    [
+        (np.zeros((9, 9), np.float32), TypeError, "uint8"),
+        ([[1, 2]], TypeError, "array or a tensor"),
+        (np.zeros((3, 9, 9), np.uint8), ValueError, "shape"),
+        (np.zeros((0, 9), np.uint8), ValueError, "no pixels"),
+    ],
+)
+def test_a_wrong_image_raises(image, error, words):
+    with pytest.raises(error, match=words):
+        flowtrack.Tracker().track(image)
+
+
+def test_faults_raise_and_damage_warns(video):
+    with pytest.raises(ValueError, match="no option 'windw'"):
+        flowtrack.track(video, windw=9)
+    with pytest.raises(flowtrack.Error, match="absent"):
+        flowtrack.track("absent.mp4")
+    video.write_bytes(video.read_bytes()[:-100])
+    with pytest.warns(flowtrack.DamageWarning):
+        assert flowtrack.track(video)["frame"].max() == 8
+
+
+@pytest.mark.parametrize("frames_sent", [0, 10])
+def test_other_threads_run_and_ctrl_c_is_answered(video, tmp_path, frames_sent):
+    pipe, finished = tmp_path / "pipe", threading.Event()
+    os.mkfifo(pipe)
+
+    def feed_and_stall():
+        with pipe.open("wb", buffering=0) as stream:
+            stream.write(video.read_bytes() if frames_sent else b"")
+            os.kill(os.getpid(), signal.SIGINT)
+            finished.wait(60)
+
+    feeder = threading.Thread(target=feed_and_stall)
+    feeder.start()
+    with pytest.raises(KeyboardInterrupt):
+        flowtrack.track(pipe, output=tmp_path / "out.mp4")
+    assert feeder.is_alive()
+    finished.set()
+    assert not (tmp_path / "out.mp4").exists()
+
+
+@pytest.mark.parametrize("library", ["torch", "cupy"])
+def test_gpu_tensors_are_tracked_in_place_after_their_stream(frames, library):
+    if os.environ.get("FLOWTRACK_REQUIRE_GPU") != "1":
+        pytest.skip("set FLOWTRACK_REQUIRE_GPU=1 where there is a GPU, PyTorch and CuPy")
+    module = __import__(library)
+    stream = module.cuda.Stream()
+    on_host, on_gpu = flowtrack.Tracker(backend="cpu"), flowtrack.Tracker(backend="cuda")
+    for frame in frames:
+        with module.cuda.stream(stream) if library == "torch" else stream:
+            tensor = module.asarray(frame, **({"device": "cuda"} if library == "torch" else {}))
+            found = on_gpu.track((255 - (255 - tensor))[:, 1:])
+        np.testing.assert_array_equal(found["x"], on_host.track(frame[:, 1:])["x"])
