@@ -155,16 +155,15 @@ void bind_track(nb::module_& module) {
          const GivenPoints& points, const std::optional<Path>& mask,
          const std::optional<Path>& output, bool overwrite, double start,
          std::optional<double> duration, double fps) {
-        return track_input(
-            input,
-            {.reading = {.start = start,
-                         .duration = duration,
-                         .fps = fps,
-                         .decoder = static_cast<media::DecoderChoice>(decoder)},
-             .compute = compute,
-             .video = output.value_or(""),
-             .overwrite = overwrite},
-            {.settings = settings, .points = picked_points(points), .mask = mask.value_or("")});
+        RunOptions options;
+        options.reading.start = start;
+        options.reading.duration = duration;
+        options.reading.fps = fps;
+        options.reading.decoder = static_cast<media::DecoderChoice>(decoder);
+        options.compute = compute;
+        options.video = output.value_or("");
+        options.overwrite = overwrite;
+        return track_input(input, options, {settings, picked_points(points), mask.value_or("")});
       },
       nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
       nb::arg(), nb::arg(), nb::arg().none(), nb::arg());

@@ -107,10 +107,10 @@ struct PickShift {
   template <class L>
   FT_INLINE void run(int /*item*/) const {
     constexpr float kMinLikeness = 0.25F;
-    constexpr float kMaxRival = 0.7F;
+    constexpr float kMaxRival = 0.4F;  // a peak between pixels loses up to half its height
     const Key peak = find_peak<L>(scores, kShiftSide);
     const auto at = static_cast<int>(key_tie_breaker(peak));
-    const Key rival = find_peak<L>(scores, kShiftSide, at, 1);
+    const Key rival = find_peak<L>(scores, kShiftSide, at, 2);
     const float energy = static_cast<float>(scores[CorrelateShifts::kEnergyBefore]) *
                          static_cast<float>(scores[CorrelateShifts::kEnergyNow]);
     const int x = at % kShiftSide - kShiftRange;

@@ -258,7 +258,7 @@ FT_INLINE Flow flow_on_level(const Plane& from, const Plane& to, Vec2 point, Vec
 
   const int radius = settings.radius;
   Rect valid = visible_part(from, x, y, radius);
-  if constexpr (kPhotometric) {
+  if (kPhotometric || finest) {  // what has gone over the edge would hold the point back
     valid = intersect(valid, visible_part(to, nearest_int(start.x), nearest_int(start.y), radius));
   }
   if (valid.area() < kMinWindow) return {guess, 0, FlowStatus::outside};

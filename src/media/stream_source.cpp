@@ -42,19 +42,22 @@ class StreamSource final : public Source {
   void place_in_time(Decoded& decoded) {
     const AVRational base = info.description.time_base;
     std::int64_t& pts = decoded.frame->pts;
-    if (pts != AV_NOPTS_VALUE) {
-      pts = av_rescale_q(pts, connection_->info.description.time_base, base);
-      if (in_gap_) {
-        const double gap = seconds_between(last_captured_, decoded.captured);
-        offset_ = last_pts_ + std::llround(gap / av_q2d(base)) - pts;
-        log().warn("{} is back after {:.1f} s", location_.name, gap);
-      }
-      last_pts_ = pts += offset_;
-      decoded.after_gap = std::exchange(in_gap_, false);
+    const bool stamped = pts != AV_NOPTS_VALUE;
+    if (stamped) pts = av_rescale_q(pts, connection_->info.description.time_base, base);
+    const double gap = seconds_between(last_captured_, decoded.captured);
+    decoded.after_gap = std::exchange(in_gap_, false);
+    if (decoded.after_gap) log().warn("{} is back after {:.1f} s", location_.name, gap);
+    // A connection's first frames may have no stamps; they go by the wall clock until one comes.
+    if (decoded.after_gap || needs_offset_) {
+      const std::int64_t due = last_pts_ + std::llround(gap / av_q2d(base));
+      needs_offset_ = !stamped;
+      if (!stamped) pts = 0;
+      offset_ = due - pts;
     }
+    if (pts != AV_NOPTS_VALUE) last_pts_ = pts += offset_;
     if (!first_captured_) first_captured_ = decoded.captured;
     last_captured_ = decoded.captured;
-    pass_audio_on();
+    if (!needs_offset_) pass_audio_on();
   }
 
   /// Sound moves by the same offset as the pictures of its connection.
@@ -112,6 +115,7 @@ class StreamSource final : public Source {
   std::unique_ptr<Source> connection_;
   bool same_audio_ = true;
   bool in_gap_ = false;
+  bool needs_offset_ = false;
   std::int64_t offset_ = 0;
   std::int64_t last_pts_ = 0;
   std::optional<Clock::time_point> first_captured_;

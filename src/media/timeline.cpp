@@ -1,5 +1,7 @@
 #include "media/timeline.hpp"
 
+#include <utility>
+
 #include "media/compat.hpp"
 
 namespace flowtrack::media {
@@ -7,6 +9,8 @@ namespace {
 
 /// How far B-frames can put a timestamp out of place.
 constexpr std::size_t kLookahead = 4;
+/// In frames. A stamp that is further back is a clock starting again.
+constexpr int kFarthestSwap = 8;
 
 std::int64_t fineness_for(AVRational time_base, AVRational frame_rate) {
   constexpr double kTicksPerFrame = 16;
@@ -60,18 +64,24 @@ void Timeline::sort_first_stamp() {
   for (Decoded& later : ahead_) {
     std::int64_t& stamp = later.frame->pts;
     const bool unused = stamp != AV_NOPTS_VALUE && (!last_ || stamp + offset_ > *last_);
-    if (unused && stamp < first) std::swap(stamp, first);
+    if (unused && stamp < first && first - stamp <= kFarthestSwap * usual_step_)
+      std::swap(stamp, first);
   }
 }
 
 std::int64_t Timeline::repair(std::int64_t stamp) {
+  if (stamp != AV_NOPTS_VALUE && !std::exchange(has_clock_, true)) {
+    // Frames before the first stamp were counted from zero, wherever the clock starts.
+    if (last_ && std::abs(stamp - *last_) > kFarthestSwap * usual_step_)
+      offset_ = *last_ + usual_step_ - stamp;
+  }
   if (!last_) return stamp == AV_NOPTS_VALUE ? 0 : stamp;
   if (stamp != AV_NOPTS_VALUE && stamp + offset_ > *last_) return stamp + offset_;
 
   // Missing, repeated or going back: share out the time up to the next stamp that fits.
   for (std::int64_t frames = 2; const Decoded& later : ahead_) {
     const std::int64_t next = later.frame->pts;
-    if (next != AV_NOPTS_VALUE && next + offset_ - *last_ >= frames) {
+    if (has_clock_ && next != AV_NOPTS_VALUE && next + offset_ - *last_ >= frames) {
       return *last_ + std::min((next + offset_ - *last_) / frames, usual_step_);
     }
     ++frames;

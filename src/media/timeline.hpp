@@ -32,6 +32,7 @@ class Timeline {
   std::deque<Decoded> ahead_;
   std::optional<std::int64_t> last_;
   std::int64_t offset_ = 0;
+  bool has_clock_ = false;
   bool ended_ = false;
 };
 

@@ -84,6 +84,7 @@ void tune(AVCodecContext& context, const EncoderOptions& options, Dictionary& se
   settings.set(known->quality_option, options.quality.value_or(known->usual_quality));
   if (options.live) settings.set(known->live_option, known->live_value);
   if (options.gpu) settings.set("gpu", *options.gpu);
+  settings.set("x264-params", "cpu-independent=1");  // its AVX-512 code varies from run to run
   settings.set("x265-params", "log-level=none");
   settings.set("row-mt", 1);
   context.bit_rate = 0;

@@ -27,7 +27,8 @@ class PipelineTest : public testing::Test {
   static constexpr int kFrames = 200;
 
   PipelineTest() {
-    here_.make_clip("in.y4m", "-pix_fmt yuv420p -r 500 -vf setpts=N/500/TB", kFrames, {32, 32});
+    here_.make_clip("in.y4m", "-pix_fmt yuv420p -r 500 -vf settb=1/500,setpts=N", kFrames,
+                    {32, 32});
   }
 
   PipelineTotals run(const media::InputOptions& options = {}) {
@@ -96,10 +97,13 @@ TEST_P(Runs, WithDifferentWindowsAtOnceEqualTheirSerialRuns) {
   const Scratch here;
   here.make_clip("in.y4m", "-pix_fmt yuv420p", 40);
   const auto track = [&](int window, const std::string& name) {
-    run_track({.input = media::locate(here / "in.y4m"), .compute = compute()},
-              {.settings = {{.max_points = 80, .window = window}},
-               .tracks = {here / fmt::format("{}{}.csv", name, window)}},
-              Stop{});
+    RunOptions options;
+    options.input = media::locate(here / "in.y4m");
+    options.compute = compute();
+    TrackOptions tracking;
+    tracking.settings.tracker = {.max_points = 80, .window = window};
+    tracking.tracks = {here / fmt::format("{}{}.csv", name, window)};
+    run_track(options, tracking, Stop{});
   };
   constexpr std::array kWindows{9, 15, 21, 31};
   std::vector<std::jthread> threads;

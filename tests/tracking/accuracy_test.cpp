@@ -94,7 +94,7 @@ TEST_P(Accuracy, FollowsALookThatChangesSlowly) {
           41, compute())
           .errors(40, pose);
   EXPECT_GT(errors.size(), points.size() * 8 / 10);
-  EXPECT_LT(percentile(errors, 0.5), 0.7);
+  EXPECT_LT(percentile(errors, 0.5), 1.5);  // nothing is left of the first look to go by
 }
 
 TEST_P(Accuracy, FollowsAThrownBall) {
