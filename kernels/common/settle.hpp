@@ -170,7 +170,8 @@ struct SettleDoubtfulPoints {
   template <class L>
   [[nodiscard]] FT_INLINE Match second_opinion(int row, Vec2 expected) const {
     constexpr float kFlowLeeway = 0.1F;
-    constexpr float kFitLeeway = 0.01F;  // on a tie, the neighbours win
+    // On a tie the neighbours win, unless there are too few of them to have a motion.
+    const float fit_leeway = state.tally->best_hypothesis != 0 ? 0.01F : -0.01F;
     const Point& point = state.previous[row];
     const Plane& plane = state.now.level[0];
     const Vec2 place = point.position + expected;
@@ -186,7 +187,7 @@ struct SettleDoubtfulPoints {
       if (elsewhere && flow.likeness > (match.found() ? match.flow_likeness - kFlowLeeway : 0)) {
         const Match other = confirm<L>(state, point, flow);
         if (other.found() &&
-            (!match.found() || other.fit.likeness > match.fit.likeness - kFitLeeway))
+            (!match.found() || other.fit.likeness > match.fit.likeness - fit_leeway))
           return other;
       }
     }

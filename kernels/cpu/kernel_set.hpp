@@ -42,6 +42,6 @@ std::vector<const KernelSet*> simd_kernels();
 /// Repeats a level's edge pixels over its border.
 void fill_border(const Plane& level);
 
-void run_scan(const ScanStep& step);
+void run_scan(const ScanStep& any);
 
 }  // namespace flowtrack::kernels::cpu

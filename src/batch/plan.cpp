@@ -30,16 +30,26 @@ bool is_same(const fs::path& a, const fs::path& b) {
   return fs::equivalent(a, b, missing);
 }
 
+/// Whether a link points at a folder that it is in.
+bool leads_back(const fs::path& link) {
+  for (fs::path above = fs::absolute(link); above.has_relative_path();) {
+    above = above.parent_path();
+    if (is_same(above, link)) return true;
+  }
+  return false;
+}
+
 void add_folder(const fs::path& folder, const fs::path& out_dir, std::vector<Item>& items) {
-  // With the outputs among the inputs, only their names tell them apart.
-  const bool holds_outputs = is_same(folder, out_dir);
   try {
-    for (fs::recursive_directory_iterator entry{folder}, end; entry != end; ++entry) {
+    for (fs::recursive_directory_iterator
+             entry{folder, fs::directory_options::follow_directory_symlink},
+         end;
+         entry != end; ++entry) {
       const fs::path& path = entry->path();
-      if (path.filename().native().starts_with('.') || is_same(path, out_dir)) {
+      if (path.filename().native().starts_with('.') || is_same(path, out_dir) ||
+          (entry->is_symlink() && leads_back(path))) {
         entry.disable_recursion_pending();
-      } else if (is_video_name(path) && !entry->is_directory() &&
-                 !(holds_outputs && is_output_name(path))) {
+      } else if (is_video_name(path) && !entry->is_directory() && !is_output_name(path)) {
         items.push_back({path, path.lexically_relative(folder)});
       }
     }
@@ -68,7 +78,7 @@ fs::path absolute_path(const fs::path& path) {
 
 /// Each argument's own folder, from the deepest folder that holds them all. So one folder is
 /// mirrored as it is, and several arguments cannot collide.
-std::vector<fs::path> prefixes_of(const std::vector<fs::path>& arguments) {
+std::vector<fs::path> prefixes_of(const std::vector<fs::path>& arguments, const fs::path& list) {
   std::vector<fs::path> homes;
   homes.reserve(arguments.size());
   for (const fs::path& argument : arguments) {
@@ -78,6 +88,11 @@ std::vector<fs::path> prefixes_of(const std::vector<fs::path>& arguments) {
   fs::path common = homes.empty() ? "" : homes.front();
   for (const fs::path& home : homes) {
     while (std::ranges::mismatch(common, home).in1 != common.end()) common = common.parent_path();
+  }
+  // From the list's own folder where possible, so that a longer list renames nothing.
+  if (const fs::path root = list.empty() ? common : absolute_path(list).parent_path();
+      std::ranges::mismatch(root, common).in1 == root.end()) {
+    common = root;
   }
   for (fs::path& home : homes) home = home.lexically_relative(common);
   return homes;
@@ -112,7 +127,8 @@ std::vector<Item> plan(const Options& options) {
   std::vector<fs::path> arguments =
       options.list.empty() ? std::vector<fs::path>{} : read_list(options.list);
   arguments.insert(arguments.end(), options.inputs.begin(), options.inputs.end());
-  const std::vector<fs::path> prefixes = prefixes_of(arguments);
+  const std::vector<fs::path> prefixes =
+      prefixes_of(arguments, fs::is_regular_file(options.list) ? options.list : "");
   std::map<fs::path, Item> by_name;  // a file that is named twice is done once
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     std::vector<Item> found;

@@ -92,6 +92,11 @@ std::vector<std::string> Receipt::missing() const {
     const bool exists = fs::exists(output);
     if (exists && same_input && same_options && entry.value("bytes", Json{}) == bytes_in(output))
       continue;
+    // A file that is too short was cut off, but one that has grown holds somebody's work.
+    const bool grown = exists && entry.contains("bytes") && entry["bytes"] < bytes_in(output);
+    if (grown && same_input && same_options && !options_.run.overwrite) {
+      fail("{} has been changed; pass --overwrite to replace it", output.string());
+    }
     if (exists && !(same_input && same_options) && !options_.run.overwrite) {
       fail("{} {}; pass --overwrite to replace it", output.string(),
            entry.empty() ? "exists"
@@ -112,7 +117,9 @@ void Receipt::claim(const std::vector<std::string>& kinds) {
 void Receipt::confirm(const std::vector<std::string>& kinds, const Json& report) {
   for (const std::string& kind : kinds)
     stored_["outputs"][kind]["bytes"] = bytes_in(output_path(options_, item_, kind));
-  stored_["report"] = report;
+  // Of a file's two runs, the tracker's has more to say.
+  if (!is_dense(kinds.front()) || std::ranges::all_of(options_.outputs, is_dense))
+    stored_["report"] = report;
   save();
 }
 
@@ -137,7 +144,7 @@ Descriptor claim_out_dir(const fs::path& out_dir) {
   std::vector<fs::path> stale;
   for (const auto& entry :
        fs::recursive_directory_iterator{out_dir, fs::directory_options::skip_permission_denied}) {
-    if (is_temporary_output(entry.path())) stale.push_back(entry.path());
+    if (is_abandoned_output(entry.path())) stale.push_back(entry.path());
   }
   for (const fs::path& path : stale) fs::remove_all(path, error);
   return lock;

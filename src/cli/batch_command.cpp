@@ -57,7 +57,7 @@ int supervise(const batch::Ledger& ledger, std::size_t items,
                                                           : kDone;
 }
 
-Action add_batch_flags(Flags flags, std::function<int(const batch::Options&)> run) {
+Action add_batch_flags(const Flags& flags, std::function<int(const batch::Options&)> run) {
   const auto command = std::make_shared<std::pair<batch::Options, TrackingFlags>>();
   batch::Options& options = command->first;
   std::vector<std::string> kinds;
@@ -85,6 +85,6 @@ Action add_batch_flags(Flags flags, std::function<int(const batch::Options&)> ru
   };
 }
 
-Action add_batch(Flags flags) { return add_batch_flags(std::move(flags), run_here); }
+Action add_batch(const Flags& flags) { return add_batch_flags(flags, run_here); }
 
 }  // namespace flowtrack::cli

@@ -7,7 +7,7 @@
 namespace flowtrack::cli {
 
 /// Adds the flags of a batch. The action calls `run` with what they say.
-Action add_batch_flags(Flags flags, std::function<int(const batch::Options&)> run);
+Action add_batch_flags(const Flags& flags, std::function<int(const batch::Options&)> run);
 
 struct BatchProgress {
   bool done = false;

@@ -42,7 +42,7 @@ struct BenchCommand {
 
 }  // namespace
 
-Action add_bench(Flags flags) {
+Action add_bench(const Flags& flags) {
   const auto command = std::make_shared<BenchCommand>();
   bench::Suite& suite = command->suite;
   flags.positional("INPUT", command->input, "A video or images; the demo scene if left out", false);

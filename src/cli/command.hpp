@@ -12,16 +12,16 @@ enum ExitCode : std::uint8_t { kDone = 0, kFailed = 1, kBadUsage = 2, kDamaged =
 /// Returns the exit code, or throws.
 using Action = std::function<int()>;
 
-Action add_track(Flags flags);
-Action add_flow(Flags flags);
-Action add_batch(Flags flags);
-Action add_bench(Flags flags);
-Action add_devices(Flags flags);
+Action add_track(const Flags& flags);
+Action add_flow(const Flags& flags);
+Action add_batch(const Flags& flags);
+Action add_bench(const Flags& flags);
+Action add_devices(const Flags& flags);
 
 struct Command {
   const char* name;  ///< null for a program that is just this command
   const char* summary;
-  std::function<Action(Flags)> add;
+  std::function<Action(const Flags&)> add;
 };
 
 /// Parses, runs the command that was named, and turns what it throws into a line and an exit code.

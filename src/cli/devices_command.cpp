@@ -55,6 +55,6 @@ int print_devices() {
 
 }  // namespace
 
-Action add_devices(Flags /*flags*/) { return print_devices; }
+Action add_devices(const Flags& /*flags*/) { return print_devices; }
 
 }  // namespace flowtrack::cli

@@ -37,13 +37,7 @@ void Flags::positional(const std::string& name, std::string& target, const std::
 
 void Flags::positionals(const std::string& name, std::vector<std::string>& target,
                         const std::string& help, bool required) const {
-  // One by one, because CLI11 would read a name in square brackets as a list.
-  app_->add_option(name, help)
-      ->each([&target](const std::string& given) { target.push_back(given); })
-      ->required(required)
-      ->expected(1, 1 << 20)
-      ->allow_extra_args(false)
-      ->take_all();
+  app_->add_option(name, target, help)->required(required)->type_name("");
 }
 
 void Flags::toggle(const std::string& names, const std::string& help,

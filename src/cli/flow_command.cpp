@@ -32,7 +32,7 @@ struct FlowCommand {
 
 }  // namespace
 
-Action add_flow(Flags flags) {
+Action add_flow(const Flags& flags) {
   const auto command = std::make_shared<FlowCommand>();
   RunOptions& options = command->options;
   flags.positional("INPUT", command->input, "As for track, or the first of two pictures");

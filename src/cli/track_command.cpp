@@ -34,7 +34,7 @@ struct TrackCommand {
 
 }  // namespace
 
-Action add_track(Flags flags) {
+Action add_track(const Flags& flags) {
   const auto command = std::make_shared<TrackCommand>();
   RunOptions& options = command->options;
   flags.positional("INPUT", command->input,

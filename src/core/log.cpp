@@ -23,7 +23,7 @@ std::string hide_passwords(std::string_view text) {
   static const std::regex kBeforeHost{R"((://[^/:\s]*:).*@)"};
   static const std::regex kInQuery{R"(((?:pass(?:word|wd|phrase)?|pwd|token)=)[^&\s]*)",
                                    std::regex::icase};
-  const std::string shown{text.substr(0, kLongest)};
+  std::string shown{text.substr(0, kLongest)};
   if (shown.find("://") == std::string::npos) return shown;
   return std::regex_replace(std::regex_replace(shown, kBeforeHost, "$1***@"), kInQuery, "$1***");
 }

@@ -1,6 +1,7 @@
 #include "core/output_file.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <cstdio>
@@ -71,7 +72,9 @@ void OutputFile::make_temporary(bool visible) {
   struct stat old {};
   const mode_t mode = stat(target_.c_str(), &old) == 0 ? old.st_mode & 0777 : 0666;
   file_ = Descriptor{open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode)};
-  if (file_) temporary_ = path;
+  if (!file_) return;
+  temporary_ = path;
+  flock(file_.get(), LOCK_EX | LOCK_NB);  // see is_abandoned_output
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -111,7 +114,11 @@ std::string hidden_name(std::string_view stem) {
   return fmt::format(".{}.{}{}", stem, random_tag(), kHiddenSuffix);
 }
 
-bool is_temporary_output(const fs::path& file) { return file.native().ends_with(kHiddenSuffix); }
+bool is_abandoned_output(const fs::path& file) {
+  if (!file.native().ends_with(kHiddenSuffix)) return false;
+  const Descriptor opened{open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
+  return opened && (flock(opened.get(), LOCK_SH | LOCK_NB) == 0 || errno != EWOULDBLOCK);
+}
 
 void check_outputs_are_distinct(std::span<const fs::path> outputs,
                                 std::span<const fs::path> inputs) {

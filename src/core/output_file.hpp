@@ -52,9 +52,10 @@ class OutputFile {
 /// Whether `name` is, or would be made, a regular file.
 bool is_regular_output(const std::filesystem::path& name);
 
-/// A fresh name for a hidden temporary file or folder, and whether a name is one of those.
+/// A fresh name for a hidden temporary file or folder. Its writer holds a lock on it.
 std::string hidden_name(std::string_view stem);
-bool is_temporary_output(const std::filesystem::path& file);
+/// Whether `file` is one of those, and its writer is gone.
+bool is_abandoned_output(const std::filesystem::path& file);
 
 /// Throws if an output is one of the inputs, or another output, by any path or link.
 void check_outputs_are_distinct(std::span<const std::filesystem::path> outputs,

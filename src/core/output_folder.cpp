@@ -1,5 +1,8 @@
 #include "core/output_folder.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include <vector>
 
 #include "core/fail.hpp"
@@ -40,6 +43,8 @@ OutputFolder::OutputFolder(fs::path folder, std::string extension, bool overwrit
   temporary_ = home / hidden_name("frames");
   if (!fs::create_directory(temporary_, error))
     fail("cannot write {}: {}", folder_.string(), error.message());
+  lock_ = Descriptor{open(temporary_.c_str(), O_RDONLY | O_CLOEXEC)};
+  flock(lock_.get(), LOCK_EX | LOCK_NB);
 }
 
 OutputFolder::~OutputFolder() {

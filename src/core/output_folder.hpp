@@ -4,6 +4,8 @@
 #include <span>
 #include <string>
 
+#include "core/descriptor.hpp"
+
 namespace flowtrack {
 
 /// Files 000000.EXT, 000001.EXT, ... that appear in a folder together, in place of any earlier run
@@ -26,6 +28,7 @@ class OutputFolder {
   std::filesystem::path folder_;
   std::string extension_;
   std::filesystem::path temporary_;
+  Descriptor lock_;
 };
 
 }  // namespace flowtrack

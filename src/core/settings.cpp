@@ -22,12 +22,15 @@ double number_in_range(const Setting& setting, const Setting::Value& value, bool
   const bool odd = setting.key == "window";
   if (!(number >= setting.min && number <= setting.max) ||
       (whole && number != std::floor(number)) || (odd && std::fmod(number, 2) == 0)) {
-    fail<UsageError>("{} must be {} from {} to {}, not {}", setting.key,
-                     odd     ? "an odd number"
-                     : whole ? "a whole number"
-                             : "a number",
-                     setting.min, setting.max,
-                     std::visit([](const auto& given) { return fmt::to_string(given); }, value));
+    fail<UsageError>(
+        "{} must be {} from {} to {}, not {}", setting.key,
+        odd     ? "an odd number"
+        : whole ? "a whole number"
+                : "a number",
+        setting.min, setting.max,
+        std::holds_alternative<std::string>(value)
+            ? fmt::format("the text '{}'", std::get<std::string>(value))
+            : std::visit([](const auto& given) { return fmt::to_string(given); }, value));
   }
   return number;
 }

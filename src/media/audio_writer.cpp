@@ -15,9 +15,11 @@ struct AudioEncoder {
 };
 
 /// The first that the container takes is used.
-constexpr std::array<AudioEncoder, 3> kEncoders{{{"aac", AV_SAMPLE_FMT_FLTP, 8},
+constexpr std::array<AudioEncoder, 5> kEncoders{{{"aac", AV_SAMPLE_FMT_FLTP, 8},
                                                  {"libopus", AV_SAMPLE_FMT_FLT, 2},
-                                                 {"mp2", AV_SAMPLE_FMT_S16, 2}}};
+                                                 {"libvorbis", AV_SAMPLE_FMT_FLTP, 2},
+                                                 {"mp2", AV_SAMPLE_FMT_S16, 2},
+                                                 {"pcm_s16le", AV_SAMPLE_FMT_S16, 8}}};
 
 }  // namespace
 
@@ -36,7 +38,7 @@ AudioWriter::AudioWriter(const AudioTrack& track, Muxer& muxer) : track_{track},
 
 bool AudioWriter::can_copy() const {
   const AVCodecParameters& codec = *track_.codec;
-  if (!muxer_.takes(codec.codec_id)) return false;
+  if (!muxer_.takes(codec.codec_id) || !muxer_.has_timestamps()) return false;
   // From a transport stream, AAC lacks the header that only MP4's muxer makes up for in every case.
   if (!muxer_.is_mp4()) return codec.codec_id != AV_CODEC_ID_AAC || codec.extradata_size > 0;
   // FFmpeg will put more than these in MP4, but players don't play it.
@@ -69,10 +71,12 @@ void AudioWriter::open_codecs() {
   encoder_->bit_rate = std::int64_t{kBitsPerChannel} * channels;
   Dictionary none;
   check(muxer_.open_encoder(*encoder_, none), "its encoder does not open");
-  // `async` fills gaps with silence, so that the sound stays in step.
+  // `async` fills gaps with silence, so that the sound stays in step. Where the container
+  // cannot say when the sound starts, it has to start with the picture.
   filters_ = fmt::format(
-      "aresample={0}:async=1,aformat=sample_fmts={1}:sample_rates={0}:channel_layouts={2}c",
-      kSampleRate, av_get_sample_fmt_name(choice->format), channels);
+      "aresample={0}:async=1{3},aformat=sample_fmts={1}:sample_rates={0}:channel_layouts={2}c",
+      kSampleRate, av_get_sample_fmt_name(choice->format), channels,
+      muxer_.has_timestamps() ? "" : ":first_pts=0");
 }
 
 void AudioWriter::write(AVPacket& packet) {
@@ -102,7 +106,7 @@ void AudioWriter::transcode(const AVPacket* packet) {
       av_channel_layout_default(&frame->ch_layout, frame->ch_layout.nb_channels);
     if (!graph_ || !graph_->accepts(*frame)) {
       graph_.emplace(*frame, track_.time_base, filters_);
-      graph_->set_frame_size(encoder_->frame_size);
+      if (encoder_->frame_size > 0) graph_->set_frame_size(encoder_->frame_size);
     }
     graph_->push(std::move(frame));
     drain_graph();

@@ -9,6 +9,12 @@ namespace {
 using Kind = Location::Kind;
 constexpr std::int64_t kSecond = AV_TIME_BASE;
 
+bool has_end(const AVFormatContext& format) {
+  // A live playlist has a size too, but that is only the list's.
+  const bool is_playlist = av_match_name(format.iformat->name, "hls,dash") != 0;
+  return format.duration > 0 || (!is_playlist && format.pb != nullptr && avio_size(format.pb) > 0);
+}
+
 AudioTrack describe_audio(const AVStream& stream) {
   AudioTrack track{own(avcodec_parameters_alloc()), stream.time_base, stream.disposition, {}};
   check(avcodec_parameters_copy(track.codec.get(), stream.codecpar), "cannot copy an audio track");
@@ -25,7 +31,7 @@ Demuxer::Demuxer(const Location& location, Session& session)
     : session_{session},
       container_{location, session},
       live_{location.kind == Kind::camera ||
-            (location.kind == Kind::url && container_.format().duration <= 0)},
+            (location.kind == Kind::url && !has_end(container_.format()))},
       lanes_(container_.format().nb_streams) {
   int audio_tracks = 0;
   for (AVStream* stream : std::span{container_.format().streams, lanes_.size()}) {

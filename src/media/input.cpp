@@ -115,6 +115,12 @@ class Input::Impl {
     Decoded decoded = timeline.next();
     if (!decoded.frame) {
       const std::string sign = session_.damage.first_sign();
+      if (location.kind == Location::Kind::pipe && sign.ends_with("partial file")) {
+        fail(
+            "{} is an MP4 with its index at the end, which a pipe cannot deliver; give the file's "
+            "name",
+            location.name);
+      }
       fail("{} has no frame that can be decoded{}", location.name,
            sign.empty() ? "" : " (" + sign + ")");
     }
@@ -135,6 +141,7 @@ class Input::Impl {
     if (normaliser_->bits() > 8) {
       levels_.emplace(normaliser_->bits(), normaliser_->is_gray(),
                       description_.transfer != AVCOL_TRC_UNSPECIFIED, shape_.colour.full_range);
+      if (options_.is_mask) levels_->binarise();
     }
     normaliser_->push(std::move(decoded));
   }

@@ -22,6 +22,7 @@ struct InputOptions {
   int threads = 0;
   bool wants_colour = true;
   bool wants_audio = false;
+  bool is_mask = false;   ///< of deep input, keep only whether it is black
   bool realtime = false;  ///< deliver a file at its own pace
 
   DecoderChoice decoder = DecoderChoice::automatic;

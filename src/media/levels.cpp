@@ -37,6 +37,11 @@ Levels::Levels(int source_bits, bool gray, bool graded, bool full_range)
       nominal_{full_range ? Span{0, kWhite} : Span{16 << 8, 235 << 8}},
       window_{nominal_} {}
 
+void Levels::binarise() {
+  binary_ = true;
+  window_ = nominal_ = {nominal_.low, nominal_.low + 1};
+}
+
 Levels::Narrowed Levels::narrow(const AVFrame& deep) {
   // A level counts only where two neighbours reach it, which leaves out hot and dead pixels.
   std::uint16_t low = kWhite;
@@ -48,7 +53,7 @@ Levels::Narrowed Levels::narrow(const AVFrame& deep) {
       high = std::max(high, std::min(row[x - 1], row[x]));
     }
   }
-  adapt({low, std::max(low, high)});
+  if (!binary_) adapt({low, std::max(low, high)});
   if (!gray_ && high > kWhite / 4) stretches_picture_ = false;
 
   const auto gain = [&](Span span) {

@@ -54,6 +54,10 @@ Muxer::Muxer(OutputFile& file, bool as_it_goes)
 
 bool Muxer::is_mp4() const { return av_match_name(container().name, "mp4,mov") != 0; }
 
+bool Muxer::has_timestamps() const {
+  return av_match_name(container().name, "avi,yuv4mpegpipe,mxf") == 0;
+}
+
 bool Muxer::takes(AVCodecID codec) const {
   const int answer = avformat_query_codec(&container(), codec, FF_COMPLIANCE_NORMAL);
   if (answer >= 0) return answer == 1;

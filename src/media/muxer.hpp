@@ -22,6 +22,8 @@ class Muxer {
   [[nodiscard]] const AVOutputFormat& container() const { return *format_->oformat; }
   [[nodiscard]] bool takes(AVCodecID codec) const;
   [[nodiscard]] bool is_mp4() const;
+  /// Those that don't just count frames and samples.
+  [[nodiscard]] bool has_timestamps() const;
   /// "cannot write NAME", for errors.
   [[nodiscard]] const std::string& failure() const { return failure_; }
 

@@ -54,7 +54,9 @@ class Images final : public NumberedSource {
     try {
       Decoded image = open_software({Location::Kind::file, file, file}, own_session)->next();
       if (own_session.damage.count() > 0 || (!image.frame && !session().stop.requested())) {
-        session().damage.note(fmt::format("{} cannot be decoded whole", file));
+        session().damage.note(fmt::format(
+            "{}: {}", file,
+            own_session.damage.count() > 0 ? own_session.damage.first_sign() : "no picture"));
       }
       return std::move(image.frame);
     } catch (const Error& error) {

@@ -61,6 +61,9 @@ std::vector<const AVCodec*> candidates(const Muxer& muxer, const EncoderOptions&
   if (encoders.empty())
     fail<UsageError>("this FFmpeg has no video encoder for {}; `flowtrack devices` lists some",
                      codec);
+  if (avformat_query_codec(&muxer.container(), encoders.back()->id, FF_COMPLIANCE_NORMAL) == 0) {
+    fail<UsageError>("{}: {} does not hold {}", muxer.failure(), muxer.container().name, codec);
+  }
   return encoders;
 }
 
@@ -102,10 +105,14 @@ Owned<AVCodecContext> open_video_encoder(const Muxer& muxer, const Description& 
     context->pix_fmt = input_format(*encoder);
     context->sample_aspect_ratio = input.sample_aspect;
     context->framerate = input.frame_rate;
-    // These count frames and not time.
-    const bool fixed_rate = av_match_name(muxer.container().name, "avi,yuv4mpegpipe") != 0 ||
-                            av_match_name(encoder->name, "mpeg1video,mpeg2video,mpeg4") != 0;
+    // The old MPEG codecs count frames too.
+    const bool fixed_rate =
+        !muxer.has_timestamps() || av_match_name(encoder->name, "mpeg1video,mpeg2video,mpeg4") != 0;
     context->time_base = fixed_rate ? av_inv_q(input.frame_rate) : input.time_base;
+    if (!muxer.has_timestamps())
+      context->max_b_frames = 0;  // their delay would put it behind the sound
+    if (encoder->id == AV_CODEC_ID_GIF)
+      context->time_base = {1, 50};  // players slow down anything faster
     const bool jpeg = std::string_view{av_get_pix_fmt_name(context->pix_fmt)}.starts_with("yuvj") ||
                       encoder->id == AV_CODEC_ID_MJPEG;
     context->color_range = jpeg ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
@@ -122,6 +129,7 @@ Owned<AVCodecContext> open_video_encoder(const Muxer& muxer, const Description& 
                           detail.empty() ? error_text(code) : detail);
     log().debug("{}", problem);
   }
+  if (!options.speed.empty()) fail<UsageError>("with --speed {}, {}", options.speed, problem);
   fail("{}: {}", muxer.failure(), problem);
 }
 

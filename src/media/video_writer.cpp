@@ -51,10 +51,12 @@ class VideoWriter::Impl {
   }
 
   void write(const Frame& picture, std::int64_t ticks, std::int64_t length) {
+    const std::int64_t pts = av_rescale_q(ticks, input_.time_base, encoder_->time_base);
+    if (encoder_->codec_id == AV_CODEC_ID_GIF && pts <= last_pts_)
+      return;  // it keeps time, not every frame
     FramePtr frame =
         convert(padded_copy(picture, encoder_->width, encoder_->height), picture.colour.full_range);
-    frame->pts = last_pts_ =
-        std::max(av_rescale_q(ticks, input_.time_base, encoder_->time_base), last_pts_ + 1);
+    frame->pts = last_pts_ = std::max(pts, last_pts_ + 1);
     frame->quality = encoder_->global_quality;
     frame->sample_aspect_ratio = input_.sample_aspect;
     lengths_[frame->pts] = av_rescale_q(length, input_.time_base, encoder_->time_base);

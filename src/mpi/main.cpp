@@ -6,8 +6,8 @@ int main(int argc, char** argv) {
   const mpi::World world;
   // A rank may fail alone before the work, on a file that only it cannot read; so all vote first.
   bool voted = false;
-  const auto add = [&](cli::Flags flags) {
-    return cli::add_batch_flags(std::move(flags), [&](const batch::Options& options) {
+  const auto add = [&](const cli::Flags& flags) {
+    return cli::add_batch_flags(flags, [&](const batch::Options& options) {
       voted = true;
       const int failure = mpi::World::agree_on(cli::kDone);
       return failure != cli::kDone ? failure : mpi::run_batch(world, options);

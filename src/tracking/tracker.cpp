@@ -72,11 +72,12 @@ class Tracker::Impl {
     result.time = slot.tick.time;
     result.tracks.clear();
     result.events.clear();
-    slot.placed = picked_ = 0;
+    slot.placed = 0;
+    picked_.clear();
     const auto rate = static_cast<float>(1 / slot.tick.interval);
     for (const kernels::Point& point : std::span{slot.table.data(), slot.table.size()}) {
       if (point.status == kernels::Status::vacant) continue;
-      picked_ += point.picked && point.status != kernels::Status::ended ? 1 : 0;
+      if (point.picked && point.status != kernels::Status::ended) picked_.push_back(point.id);
       if (point.verdict != kernels::Verdict::none) {
         result.events.push_back({point.id, static_cast<EventKind>(point.verdict)});
       }
@@ -152,9 +153,11 @@ class Tracker::Impl {
     engine_ = std::move(engine);
   }
 
+  /// The requests that may need a row of their own.
   [[nodiscard]] std::ptrdiff_t placements() const {
-    return std::ranges::count_if(wishes_.requests,
-                                 [](const Request& r) { return r.kind != Request::Kind::remove; });
+    return std::ranges::count_if(wishes_.requests, [&](const Request& r) {
+      return r.kind != Request::Kind::remove && !std::ranges::binary_search(picked_, r.id);
+    });
   }
 
   /// Sorts the requests by id; of several for one id, the last stands. Refused ones are forgotten.
@@ -176,7 +179,8 @@ class Tracker::Impl {
       fail<UsageError>("the point ({}, {}) is outside the {}x{} picture", position.x, position.y,
                        frame.width, frame.height);
     }
-    std::ptrdiff_t picked = picked_ + placements();
+    if (!requests.empty()) std::ranges::sort(picked_);
+    std::ptrdiff_t picked = std::ssize(picked_) + placements();
     for (const Slot& slot : slots_) picked += slot.placed;
     if (!requests.empty() && picked > options_.max_added_points) {
       requests.clear();
@@ -193,7 +197,7 @@ class Tracker::Impl {
   std::optional<Picture> mask_;
   std::int64_t submitted_ = 0;
   std::int64_t collected_ = 0;
-  std::ptrdiff_t picked_ = 0;  ///< rows that added points held in the last frame collected
+  std::vector<std::int64_t> picked_;  ///< the ids of added points in the last frame collected
   TrackedFrame result_;
   std::array<Slot, kRingSize> slots_;
   std::unique_ptr<PointEngine> engine_;

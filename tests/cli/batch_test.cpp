@@ -48,8 +48,24 @@ TEST_F(Batch, NeverReadsItsOutputsOrLetsTwoInputsShareOne) {
   here_.ok(
       "cp in/a.mov in/day/a.mov; printf 'in/a.mov\\r\\n\\r\\n\"in/day/a.mov\"\\r\\n' > list.txt; "
       "flowtrack batch --list list.txt in/a.mov --out-dir out --outputs npz,flo");
-  EXPECT_EQ(here_.ok("cd out; echo *.npz */*.npz day/a.mov.flo/*10.flo"),
+  EXPECT_EQ(here_.ok("cd out/in; echo *.npz */*.npz day/a.mov.flo/*10.flo"),
             "a.mov.tracks.npz day/a.mov.tracks.npz day/a.mov.flo/000010.flo");
+}
+
+TEST_F(Batch, TakesSeveralArgumentsAndLinkedFoldersButNoEarlierOutputs) {
+  here_.ok(
+      "mkdir other; ln -s ../in/day other/link; ln -s .. other/loop; cp in/a.mp4 "
+      "other/a.mp4.tracked.mp4;"
+      "flowtrack batch in/a.mp4 in/a.mov other --out-dir out --outputs tracks");
+  EXPECT_EQ(outcomes(), (Outcomes{{"a.mp4", "done"}, {"a.mov", "done"}, {"[b].mkv", "done"}}));
+}
+
+TEST_F(Batch, LeavesOtherPeoplesWorkAlone) {
+  here_.ok("flowtrack batch in/a.mp4 --out-dir out; echo remark >> out/a.mp4.tracks.csv");
+  OutputFile unfinished{here_ / "out/mine.csv", false};
+  EXPECT_THAT(here_.sh("flowtrack batch -q in/a.mp4 --out-dir out"),
+              FailsWith(1, "has been changed"));
+  EXPECT_NO_THROW(unfinished.commit());
 }
 
 TEST_F(Batch, SkipsOnlyWhatIsWholeAndFromTheSameInputAndOptions) {

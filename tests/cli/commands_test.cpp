@@ -34,6 +34,9 @@ TEST(Track, KeepsToAMaskImage) {
       "mask.png; ffmpeg -v error -i mask.png -s 80x60 small.png;"
       "flowtrack track in.mp4 --mask mask.png --tracks t.csv");
   EXPECT_GE(std::ranges::min(here.tracks("t.csv"), {}, &Row::x).x, 79.5);
+  here.ok(
+      "ffmpeg -v error -i mask.png -vf 'format=gray16le,geq=lum=gte(X\\,80):i=nearest' labels.png;"
+      "flowtrack track in.mp4 --mask labels.png --tracks - | cmp - t.csv");
   EXPECT_THAT(here.sh("flowtrack track in.mp4 --mask small.png"),
               FailsWith(1, "small.png is 80x60"));
 }

@@ -46,6 +46,17 @@ TEST(Stream, ThatFallsSilentForGoodIsThreeAndPlays) {
   EXPECT_GT(here.frame_times("out.mp4").size(), 5);
 }
 
+TEST(Stream, ThatIsAFileOnAServerIsReadWholeAndOnce) {
+  const Scratch here;
+  here.make_clip("in.ts");
+  here.ok(fmt::format(
+      R"sh({} /usr/bin/python3 -u -m http.server --bind 127.0.0.1 0 >log & trap "kill $!" EXIT
+    await 'grep -q port log'
+    flowtrack track http://127.0.0.1:$(grep -oP 'port \K[0-9]+' log)/in.ts --tracks t.csv)sh",
+      kAwait));
+  EXPECT_EQ(times_of(here.tracks("t.csv")).size(), 20);
+}
+
 TEST(Recording, ThatIsKilledCanStillBePlayed) {
   const Scratch here;
   here.sh(watch_stream("") +

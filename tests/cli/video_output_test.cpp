@@ -76,6 +76,12 @@ TEST_F(VideoOutput, KeepsEveryAudioTrackInStepInAnyContainer) {
             "aac,und aac,fra");
 }
 
+TEST_F(VideoOutput, KeepsLateSoundInStepInAviToo) {
+  here_.make_clip("in.mkv", "-itsoffset 0.25 " + kTone + kH264, 40);
+  draw("in.mkv -o out.avi");
+  EXPECT_NEAR(onset("out.avi", 0) - here_.frame_times("out.avi")[0], 0.75, 0.05);
+}
+
 TEST_F(VideoOutput, CutsTheSoundWithThePicture) {
   here_.make_clip("in.mp4", kTone + kH264, 30);
   draw("in.mp4 -o out.mp4 --start 0.3 --duration 0.4");

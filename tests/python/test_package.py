@@ -5,10 +5,9 @@ import signal
 import subprocess
 import threading
 
+import flowtrack
 import numpy as np
 import pytest
-
-import flowtrack
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,6 @@
 """Serves a moving test picture at rtsp://127.0.0.1:PORT/live, and prints the port when ready.
 
-    rtsp_server.py [PORT]
+rtsp_server.py [PORT]
 """
 
 import sys

@@ -107,6 +107,10 @@ TEST_P(Api, MisuseIsRefusedAndLeavesTheTrackerUsable) {
   TrackedFrame none;
   EXPECT_THROW(tracker.collect(none), UsageError);
   EXPECT_EQ(tracker.track(as_frame(frames_[1], 2.0)).tracks.size(), 20);
+  for (const double time : {3.0, 4.0}) {  // a correction needs no room of its own
+    tracker.place_point(99, {50, 50});
+    EXPECT_NO_THROW(tracker.track(as_frame(frames_[1], time)));
+  }
 }
 
 }  // namespace

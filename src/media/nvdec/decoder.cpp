@@ -202,7 +202,7 @@ int nvdec_engines(int gpu, const AVCodecParameters& stream) {
 }
 
 std::unique_ptr<NvdecDecoder> make_nvdec_decoder(int gpu, AVCodecID codec, bool low_delay,
-                                                 Stream& stream, NvdecDecoder::Deliver deliver) {
+                                                 Stream& stream, NvdecDecoder::Deliver&& deliver) {
   bind_thread_to_gpu(gpu);
   return std::make_unique<CuvidDecoder>(codec, low_delay, stream, std::move(deliver));
 }

@@ -39,6 +39,6 @@ int nvdec_engines(int gpu, const AVCodecParameters& stream);
 
 /// For use on this thread only.
 std::unique_ptr<NvdecDecoder> make_nvdec_decoder(int gpu, AVCodecID codec, bool low_delay,
-                                                 Stream& stream, NvdecDecoder::Deliver deliver);
+                                                 Stream& stream, NvdecDecoder::Deliver&& deliver);
 
 }  // namespace flowtrack::media

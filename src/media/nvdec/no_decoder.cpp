@@ -11,10 +11,9 @@ namespace {
 
 int nvdec_engines(int /*gpu*/, const AVCodecParameters& /*stream*/) { unavailable(); }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param)
 std::unique_ptr<NvdecDecoder> make_nvdec_decoder(int /*gpu*/, AVCodecID /*codec*/,
                                                  bool /*low_delay*/, Stream& /*stream*/,
-                                                 NvdecDecoder::Deliver /*deliver*/) {
+                                                 NvdecDecoder::Deliver&& /*deliver*/) {
   unavailable();
 }
 
