@@ -35,7 +35,7 @@ TEST(PointsFile, GivesTheSamePointsHoweverItWasSaved) {
     const bool decimal_commas = (delimiter[0] != ',' || !quote.empty()) && random() % 2 == 0;
     std::array order{0, 1, 2, 3, 4};
     std::ranges::shuffle(order, random);
-    std::string text = pick({"", "Ball toss, take 2" + line_end + line_end});
+    std::string text = pick({"", fmt::format("Ball toss, take 2{0}{0}", line_end)});
     const auto add_row = [&](const std::array<std::string, 5>& fields) {
       for (const int column : order)
         text += fmt::format("{0}{1}{0}{2}", quote, fields[column],
