@@ -9,8 +9,7 @@ configure_file(core/presets.hpp.in generated/core/presets.hpp @ONLY)
 
 flowtrack_module(core
   core/config.cpp core/layout.cpp core/log.cpp core/output_file.cpp core/output_folder.cpp
-  core/settings.cpp
-  core/text_file.cpp core/thread_pool.cpp
+  core/settings.cpp core/text_file.cpp core/thread_pool.cpp
   USES spdlog::spdlog Threads::Threads)
 target_include_directories(flowtrack_core SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR}/generated ${TOML_INCLUDE_DIR})
@@ -38,13 +37,15 @@ flowtrack_module(tracking
 flowtrack_module(demo demo/artwork.cpp demo/scene.cpp USES OpenCV::imgproc)
 
 flowtrack_module(media
-  media/audio_writer.cpp media/camera.cpp media/codecs.cpp media/compat.cpp media/container.cpp
-  media/damage.cpp media/decoder_choice.cpp media/demuxer.cpp media/ffmpeg.cpp
-  media/filter_graph.cpp media/input.cpp media/levels.cpp media/location.cpp media/muxer.cpp
-  media/normaliser.cpp media/orientation.cpp media/pipe_reader.cpp media/software_source.cpp
-  media/source.cpp media/still.cpp media/still_sources.cpp media/stream_source.cpp
-  media/timeline.cpp media/video_encoder.cpp media/video_writer.cpp
+  media/camera.cpp media/codecs.cpp media/compat.cpp media/damage.cpp media/ffmpeg.cpp
+  media/filter_graph.cpp media/input.cpp media/levels.cpp media/location.cpp media/normaliser.cpp
+  media/orientation.cpp media/still.cpp media/timeline.cpp
+  media/sources/container.cpp media/sources/decoder_choice.cpp media/sources/demuxer.cpp
+  media/sources/ending.cpp media/sources/pipe_reader.cpp media/sources/software_source.cpp
+  media/sources/source.cpp media/sources/still_sources.cpp media/sources/stream_source.cpp
   media/nvdec/frame_store.cpp media/nvdec/nvdec_source.cpp media/nvdec/splitter.cpp
+  media/output/audio_writer.cpp media/output/muxer.cpp media/output/video_encoder.cpp
+  media/output/video_writer.cpp
   USES flowtrack_device flowtrack_demo PkgConfig::FFmpeg)
 if(FLOWTRACK_HAS_CUDA AND NvCodec_FOUND)
   target_sources(flowtrack_media PRIVATE media/nvdec/decoder.cpp)
@@ -59,7 +60,7 @@ flowtrack_module(formats
   USES flowtrack_tracking ZLIB::ZLIB)
 
 flowtrack_module(pipeline
-  pipeline/flow_run.cpp pipeline/pipeline.cpp pipeline/report.cpp pipeline/run.cpp 
+  pipeline/flow_run.cpp pipeline/pipeline.cpp pipeline/report.cpp pipeline/run.cpp
   pipeline/track_run.cpp pipeline/track_stage.cpp pipeline/viewer.cpp
   USES flowtrack_formats flowtrack_media nlohmann_json::nlohmann_json)
 
@@ -80,7 +81,7 @@ endif()
 
 flowtrack_module(bench
   bench/clip.cpp bench/flow_bench.cpp bench/measurement.cpp bench/opencv_bench.cpp bench/suite.cpp
-  bench/tracker_bench.cpp
+  bench/tracker_bench.cpp bench/workload.cpp
   USES flowtrack_pipeline OpenCV::video)
 
 flowtrack_module(batch
@@ -88,9 +89,9 @@ flowtrack_module(batch
   USES flowtrack_pipeline)
 
 flowtrack_module(cli
-  cli/batch_command.cpp cli/bench_command.cpp cli/devices_command.cpp cli/flags.cpp cli/flow_command.cpp
-  cli/presentation.cpp cli/progress.cpp cli/screen.cpp
-  cli/shared_flags.cpp cli/signals.cpp cli/track_command.cpp cli/window.cpp
+  cli/batch_command.cpp cli/bench_command.cpp cli/devices_command.cpp cli/flags.cpp
+  cli/flow_command.cpp cli/presentation.cpp cli/progress.cpp cli/screen.cpp cli/shared_flags.cpp
+  cli/signals.cpp cli/track_command.cpp cli/window.cpp
   USES flowtrack_batch flowtrack_bench CLI11::CLI11 PkgConfig::SDL)
 set_source_files_properties(cli/flags.cpp PROPERTIES COMPILE_DEFINITIONS
   "FLOWTRACK_VERSION=\"${PROJECT_VERSION}\";FLOWTRACK_BUILD_NOTE=\"$<$<NOT:$<BOOL:${FLOWTRACK_HAS_CUDA}>>: (built without CUDA)>\"")

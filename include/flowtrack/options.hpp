@@ -58,8 +58,9 @@ enum class Colouring : std::uint8_t { direction, speed, id };
 
 struct OverlayOptions {
   Colouring colour = Colouring::direction;
-  /// Frames that a trail reaches back. 0 draws only the points.
-  int trail = 20;
+  /// Frames that a trail reaches back. 0 draws only the points. -1 fits it to their number: 20
+  /// frames for up to 500 points, and fewer for more.
+  int trail = -1;
   /// Radius of a point in pixels. 0 fits it to the picture and the number of points.
   double point_size = 0;
 

@@ -71,7 +71,7 @@ struct InkTrails {
     }
     const float freshness = 1 - static_cast<float>(piece - 1) / static_cast<float>(segments);
     ink_segment(trails.position(point.slot, piece - 1), trails.position(point.slot, piece),
-                radius * (0.15F + 0.3F * freshness), 0.9F * freshness, colour_of(point));
+                radius * (0.15F + 0.3F * freshness), 0.7F * freshness, colour_of(point));
   }
 
  private:
@@ -98,9 +98,10 @@ struct InkTrails {
                static_cast<unsigned>(nearest_int(255 * opacity)) << 24 | colour);
   }
 
-  /// The share of a pixel that lies within `reach` of a shape's middle.
-  FT_INLINE static float coverage(Vec2 gap, float reach) {
-    return clamp(reach + 0.5F - std::sqrt(dot(gap, gap)), 0.0F, smaller(1.0F, 2 * reach));
+  /// The share of a pixel that lies within `reach` of a shape's middle, if its edge is `edge`
+  /// pixels wide.
+  FT_INLINE static float coverage(Vec2 gap, float reach, float edge = 1) {
+    return clamp((reach - std::sqrt(dot(gap, gap))) / edge + 0.5F, 0.0F, smaller(1.0F, 2 * reach));
   }
 
   FT_INLINE void ink_point(Vec2 centre, float size, unsigned colour) const {
@@ -124,11 +125,12 @@ struct InkTrails {
   /// Walks the longer axis, so that the work grows with a segment's length and not its box.
   FT_INLINE void ink_segment(Vec2 from, Vec2 to, float half_width, float opacity,
                              unsigned colour) const {
+    constexpr float kEdge = 2.5F;  // soft, because sharp lines are costly to encode
     const bool steep = std::abs(to.y - from.y) > std::abs(to.x - from.x);
     const Vec2 start = steep ? Vec2{from.y, from.x} : from;
     const Vec2 span = (steep ? Vec2{to.y, to.x} : to) - start;
     if (within(span, {}, 0.05F)) return;
-    const int reach = static_cast<int>(1.5F * half_width + 1.25F);
+    const int reach = static_cast<int>(1.5F * (half_width + kEdge / 2) + 0.5F);
     const int last = nearest_int(start.x + larger(span.x, 0.0F)) + reach;
     for (int u = nearest_int(start.x + smaller(span.x, 0.0F)) - reach; u <= last; ++u) {
       const float along = clamp((static_cast<float>(u) - start.x) / span.x, 0.0F, 1.0F);
@@ -136,7 +138,7 @@ struct InkTrails {
       for (int v = middle - reach; v <= middle + reach; ++v) {
         const Vec2 offset = Vec2{static_cast<float>(u), static_cast<float>(v)} - start;
         const Vec2 gap = offset - clamp(dot(offset, span) / dot(span, span), 0.0F, 1.0F) * span;
-        put(steep ? v : u, steep ? u : v, opacity * coverage(gap, half_width), colour);
+        put(steep ? v : u, steep ? u : v, opacity * coverage(gap, half_width, kEdge), colour);
       }
     }
   }

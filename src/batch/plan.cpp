@@ -5,6 +5,8 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "core/text_file.hpp"
+#include "core/thread_pool.hpp"
+#include "media/sources/container.hpp"
 
 namespace flowtrack::batch {
 namespace {
@@ -98,6 +100,23 @@ std::vector<fs::path> prefixes_of(const std::vector<fs::path>& arguments, const 
   return homes;
 }
 
+/// So that no long video is left to run alone at the end.
+void put_longest_first(std::vector<Item>& items, const Stop& stop) {
+  ThreadPool{available_cores()}.run(
+      static_cast<int>(items.size()), 1, [&](int begin, int end, int) {
+        for (Item& item : std::span{items}.subspan(begin, end - begin)) {
+          std::error_code not_a_file;
+          const std::uintmax_t bytes = fs::file_size(item.input, not_a_file);
+          if (not_a_file || stop.requested()) continue;
+          item.bytes = bytes;
+          item.seconds = media::stated_seconds(item.input);
+        }
+      });
+  std::ranges::stable_sort(items, std::greater{}, [](const Item& item) {
+    return std::pair{item.seconds, item.bytes};
+  });
+}
+
 void check_no_input_is_an_output(const Options& options, const std::vector<Item>& items) {
   std::set<fs::path> inputs;
   std::error_code unreadable;
@@ -123,7 +142,7 @@ const std::vector<OutputKind>& output_kinds() {
   return kKinds;
 }
 
-std::vector<Item> plan(const Options& options) {
+std::vector<Item> plan(const Options& options, const Stop& stop) {
   std::vector<fs::path> arguments =
       options.list.empty() ? std::vector<fs::path>{} : read_list(options.list);
   arguments.insert(arguments.end(), options.inputs.begin(), options.inputs.end());
@@ -150,18 +169,11 @@ std::vector<Item> plan(const Options& options) {
     fail("there are no videos in {}",
          arguments.empty() ? options.list.string() : arguments.front().string());
 
-  // Size stands in for length, which would cost a probe of every file before any work starts.
-  std::multimap<std::uintmax_t, Item, std::greater<>> by_size;
-  for (auto& [name, item] : by_name) {
-    std::error_code missing;
-    const std::uintmax_t size = fs::file_size(item.input, missing);
-    item.bytes = missing ? 0 : size;
-    by_size.emplace(item.bytes, item);
-  }
   std::vector<Item> items;
-  items.reserve(by_size.size());
-  for (auto& [size, item] : by_size) items.push_back(std::move(item));
+  items.reserve(by_name.size());
+  for (auto& [name, item] : by_name) items.push_back(std::move(item));
   check_no_input_is_an_output(options, items);
+  put_longest_first(items, stop);
   return items;
 }
 

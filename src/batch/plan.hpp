@@ -36,11 +36,12 @@ struct Item {
   std::filesystem::path input;
   std::filesystem::path name;  ///< relative to the output folder, before the suffixes
   std::uintmax_t bytes = 0;
+  double seconds = 0;  ///< 0 if the file does not say
 };
 
-/// Every video to be done, the largest file first. The order depends only on the files. Throws if
+/// Every video to be done, the longest first. The order depends only on the files. Throws if
 /// there is none, or if two would share outputs or an output would replace one.
-std::vector<Item> plan(const Options& options);
+std::vector<Item> plan(const Options& options, const Stop& stop);
 
 /// Empty if that kind of output is not wanted.
 std::filesystem::path output_path(const Options& options, const Item& item, std::string_view kind);

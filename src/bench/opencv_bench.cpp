@@ -1,6 +1,7 @@
+#include "bench/opencv_bench.hpp"
+
 #include <opencv2/video/tracking.hpp>
 
-#include "bench/tracker_bench.hpp"
 #include "core/thread_pool.hpp"
 #include "flowtrack/opencv.hpp"
 
@@ -66,7 +67,7 @@ class OpenCvTracker {
 Measurement measure_opencv(const Workload& workload, int threads, const Budget& budget) {
   cv::setNumThreads(threads > 0 ? threads : available_cores());
   const Clip& clip = workload.clip;
-  Measurement result = describe(workload, "tracker", "opencv");
+  Measurement result = workload.describe("tracker", "opencv");
   OpenCvTracker tracker{workload};
   if (clip.truth() != nullptr) {
     ErrorMeter meter{clip};

@@ -1,6 +1,7 @@
 #include "bench/suite.hpp"
 
 #include "bench/flow_bench.hpp"
+#include "bench/opencv_bench.hpp"
 #include "bench/tracker_bench.hpp"
 #include "core/log.hpp"
 

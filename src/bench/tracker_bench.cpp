@@ -5,18 +5,16 @@
 namespace flowtrack::bench {
 namespace {
 
-bool follows_given_points(const Workload& workload) { return workload.options.max_points == 0; }
-
 TrackerOptions options_of(const Workload& workload) {
   TrackerOptions options = workload.options;
   options.max_added_points =
-      follows_given_points(workload) ? static_cast<int>(workload.points.size()) : 0;
+      workload.follows_given_points() ? static_cast<int>(workload.points.size()) : 0;
   return options;
 }
 
 Tracker make_tracker(const Workload& workload, const Compute& compute) {
   Tracker tracker{options_of(workload), compute};
-  for (std::int64_t id = 0; follows_given_points(workload) && id < std::ssize(workload.points);
+  for (std::int64_t id = 0; workload.follows_given_points() && id < std::ssize(workload.points);
        ++id) {
     tracker.place_point(id, workload.points[id]);
   }
@@ -42,7 +40,7 @@ class EngineTimer {
         engine_{device, options_of(workload), workload.clip.width(), workload.clip.height(),
                 nullptr} {
     for (const Vec2 point :
-         follows_given_points(workload) ? workload.points : std::vector<Vec2>{}) {
+         workload.follows_given_points() ? workload.points : std::vector<Vec2>{}) {
       seeds_.requests.push_back({std::ssize(seeds_.requests), {point.x, point.y}});
     }
     seeds_.restart = !seeds_.requests.empty();
@@ -105,19 +103,9 @@ std::vector<Vec2> detect_points(const Clip& clip, int count, const Compute& comp
   return points;
 }
 
-Measurement describe(const Workload& workload, std::string stage, std::string engine) {
-  return {std::move(stage),
-          std::move(engine),
-          workload.preset,
-          workload.clip.width(),
-          workload.clip.height(),
-          follows_given_points(workload) ? static_cast<int>(workload.points.size())
-                                         : workload.options.max_points};
-}
-
 Measurement measure_tracker(const Workload& workload, Device& device, const Compute& compute,
                             const Budget& budget) {
-  Measurement result = describe(workload, "tracker", device.is_host() ? "cpu" : "cuda");
+  Measurement result = workload.describe("tracker", device.is_host() ? "cpu" : "cuda");
   result.error_px = tracking_error(workload, compute);
   EngineTimer timer{workload, device};
   set_latency(result, budget.sample([&](int) { return timer.time_frame(); }));
@@ -127,7 +115,7 @@ Measurement measure_tracker(const Workload& workload, Device& device, const Comp
 
 Measurement measure_with_upload(const Workload& workload, Device& device, const Compute& compute,
                                 const Budget& budget) {
-  Measurement result = describe(workload, "upload+tracker", "cuda");
+  Measurement result = workload.describe("upload+tracker", "cuda");
   Tracker tracker = make_tracker(workload, compute);
   TrackedFrame tracked;
   std::array<Clock::time_point, kRingSize> submitted;
@@ -154,19 +142,6 @@ Measurement measure_with_upload(const Workload& workload, Device& device, const 
   result.live_points = live.percentile(0.5);
   result.parts = {{"upload", upload_seconds(workload.clip, device)}};
   return result;
-}
-
-void ErrorMeter::add(int frame, std::int64_t id, Vec2 position) {
-  if (clip_.truth() == nullptr || frame >= clip_.size()) return;
-  const auto [birth, is_new] = births_.try_emplace(id, frame, position);
-  const auto truth = is_new
-                         ? std::nullopt
-                         : clip_.truth()->follow(birth->second.second, birth->second.first, frame);
-  if (truth) errors_.add(std::hypot(truth->x - position.x, truth->y - position.y));
-}
-
-std::optional<double> ErrorMeter::median() const {
-  return errors_.size() > 0 ? std::optional{errors_.percentile(0.5)} : std::nullopt;
 }
 
 }  // namespace flowtrack::bench

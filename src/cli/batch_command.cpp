@@ -12,7 +12,7 @@ namespace flowtrack::cli {
 namespace {
 
 int run_here(const batch::Options& options) {
-  const std::vector<batch::Item> items = batch::plan(options);
+  const std::vector<batch::Item> items = batch::plan(options, signal_stop());
   batch::Ledger ledger{options, items};
   const batch::Crew crew{options, items, {}, ledger, signal_stop()};
   log().info("{} video{}, {}", items.size(), items.size() == 1 ? "" : "s", crew.description());

@@ -8,6 +8,7 @@
 #include "flowtrack/error.hpp"
 #include "media/camera.hpp"
 #include "media/codecs.hpp"
+#include "media/output/video_encoder.hpp"
 
 namespace flowtrack::cli {
 namespace {

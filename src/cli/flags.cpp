@@ -20,6 +20,15 @@ int complain(std::string message, int code) {
   return code;
 }
 
+/// CLI11 would read a folder called [2024] as a list of its own syntax.
+std::vector<std::string> with_brackets_as_paths(std::span<char*> arguments) {
+  std::vector<std::string> words{arguments.begin(), arguments.end()};
+  for (std::string& word : words) {
+    if (word.starts_with('[') && word.ends_with(']')) word.insert(0, "./");
+  }
+  return words;
+}
+
 int position_among(const std::vector<std::string>& choices, std::string_view flag,
                    std::string_view given) {
   const auto found = std::ranges::find(choices, lower_case(given));
@@ -116,7 +125,7 @@ std::pair<int, int> parse_size(std::string_view flag, std::string_view text) {
 }
 
 int run_program(const char* summary, std::span<const Command> commands, int argc, char** argv) {
-  CLI::App app{summary};
+  CLI::App app{summary, std::filesystem::path{argv[0]}.filename()};
   try {
     app.set_version_flag("--version", "flowtrack " FLOWTRACK_VERSION FLOWTRACK_BUILD_NOTE);
     std::vector<std::pair<const CLI::App*, Action>> actions;
@@ -133,7 +142,9 @@ int run_program(const char* summary, std::span<const Command> commands, int argc
     }
     log().set_level(spdlog::level::info);
     app.require_subcommand(0, 1);
-    app.parse(argc, argv);
+    auto words = with_brackets_as_paths({argv + 1, argv + argc});
+    std::ranges::reverse(words);  // as CLI11 wants them
+    app.parse(words);
     catch_signals();
     for (const auto& [parser, action] : actions) {
       if (parser->parsed()) return action();

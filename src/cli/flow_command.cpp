@@ -42,13 +42,8 @@ Action add_flow(const Flags& flags) {
   flags.path("--flo", command->flow.flo, "Folder for Middlebury .flo files", "DIR");
   flags.path("--kitti", command->flow.kitti,
              "Folder for KITTI 16-bit PNG files, with a validity mask", "DIR");
-  flags.path("--report", options.report, "How the run went, as JSON");
-  flags.toggle("--overwrite", options.overwrite, "Replace outputs that exist");
   add_view_flags(flags, command->flow);
-  add_encoding_flags(flags, options);
-  add_reading_flags(flags, options);
-  add_live_flags(flags, options, command->show);
-  add_compute_flags(flags, options);
+  add_run_flags(flags, options, command->show);
   return [command] { return command->run(); };
 }
 

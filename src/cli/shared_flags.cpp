@@ -14,6 +14,23 @@ Setting::Value value_from(const std::string& text) {
   return lower_case(text);
 }
 
+void add_live_flags(const Flags& flags, RunOptions& options, bool& show) {
+  const Flags group = flags.group("Live");
+  media::InputOptions& reading = options.reading;
+  group.toggle("--show", show, "Show a window; press H in it for its keys");
+  group.toggle("--realtime", reading.realtime,
+               "Play a file as a live source, dropping frames that come too fast");
+  group.text("--size", "WxH", "Picture size to ask of a camera", [&](const std::string& text) {
+    std::tie(reading.camera.width, reading.camera.height) = parse_size("--size", text);
+  });
+  group.text("--format", "NAME", "Format to ask of a camera, such as mjpeg or yuyv422",
+             [&](const std::string& text) { reading.camera.format = lower_case(text); });
+  group.number("--timeout", reading.timeout, 0.1, 3600,
+               "Seconds of silence after which a camera or stream is lost (5)");
+  group.number("--reconnect", reading.reconnect, 0, kYear,
+               "Seconds for which a lost stream is tried again (60)");
+}
+
 }  // namespace
 
 void add_compute_flags(const Flags& flags, RunOptions& options, bool one_device) {
@@ -40,23 +57,6 @@ void add_reading_flags(const Flags& flags, RunOptions& options) {
                "Frame rate of images and raw streams (30), or to ask of a camera");
 }
 
-void add_live_flags(const Flags& flags, RunOptions& options, bool& show) {
-  const Flags group = flags.group("Live");
-  media::InputOptions& reading = options.reading;
-  group.toggle("--show", show, "Show a window; press H in it for its keys");
-  group.toggle("--realtime", reading.realtime,
-               "Play a file as a live source, dropping frames that come too fast");
-  group.text("--size", "WxH", "Picture size to ask of a camera", [&](const std::string& text) {
-    std::tie(reading.camera.width, reading.camera.height) = parse_size("--size", text);
-  });
-  group.text("--format", "NAME", "Format to ask of a camera, such as mjpeg or yuyv422",
-             [&](const std::string& text) { reading.camera.format = lower_case(text); });
-  group.number("--timeout", reading.timeout, 0.1, 3600,
-               "Seconds of silence after which a camera or stream is lost (5)");
-  group.number("--reconnect", reading.reconnect, 0, kYear,
-               "Seconds for which a lost stream is tried again (60)");
-}
-
 void add_view_flags(const Flags& flags, FlowRunOptions& options) {
   const Flags group = flags.group("Video");
   group.choice("--view", {"colour", "arrows", "both"}, "How dense flow is shown (colour)",
@@ -74,6 +74,15 @@ void add_encoding_flags(const Flags& flags, RunOptions& options) {
                "Lower is better and larger (20 for H.264)");
   group.text("--speed", "NAME", "The encoder's own preset (veryfast for x264)",
              [&](const std::string& text) { encoding.speed = text; });
+}
+
+void add_run_flags(const Flags& flags, RunOptions& options, bool& show) {
+  flags.path("--report", options.report, "How the run went, as JSON");
+  flags.toggle("--overwrite", options.overwrite, "Replace outputs that exist");
+  add_encoding_flags(flags, options);
+  add_reading_flags(flags, options);
+  add_live_flags(flags, options, show);
+  add_compute_flags(flags, options);
 }
 
 void TrackingFlags::add(const Flags& flags, bool draws) {

@@ -9,9 +9,10 @@ namespace flowtrack::cli {
 
 void add_compute_flags(const Flags& flags, RunOptions& options, bool one_device = true);
 void add_reading_flags(const Flags& flags, RunOptions& options);
-void add_live_flags(const Flags& flags, RunOptions& options, bool& show);
 void add_view_flags(const Flags& flags, FlowRunOptions& options);
 void add_encoding_flags(const Flags& flags, RunOptions& options);
+/// All that a run on one input takes, whatever it computes.
+void add_run_flags(const Flags& flags, RunOptions& options, bool& show);
 
 /// The tracker's settings, from a preset, then a file, then flags; and the points and the mask.
 class TrackingFlags {

@@ -43,13 +43,8 @@ Action add_track(const Flags& flags) {
   flags.path("-o,--output", options.video, "Video with the tracks drawn on it (NAME.tracked.mp4)");
   flags.path("--tracks", command->tracks, "Tracks as CSV, or as .npz; - is standard output");
   flags.path("--events", command->events, "Births and losses as CSV");
-  flags.path("--report", options.report, "How the run went, as JSON");
-  flags.toggle("--overwrite", options.overwrite, "Replace outputs that exist");
   command->tracking.add(flags);
-  add_encoding_flags(flags, options);
-  add_reading_flags(flags, options);
-  add_live_flags(flags, options, command->show);
-  add_compute_flags(flags, options);
+  add_run_flags(flags, options, command->show);
   return [command] { return command->run(); };
 }
 

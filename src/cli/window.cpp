@@ -13,7 +13,7 @@ Window::Window(const WindowWish& wish, Viewer& viewer, Stop& stop)
       stop_{stop},
       screen_{"flowtrack: " + wish.title},
       overlay_{wish.overlay},
-      trail_{overlay_ && overlay_->trail > 0 ? overlay_->trail : OverlayOptions{}.trail} {}
+      trail_{overlay_ && overlay_->trail != 0 ? overlay_->trail : OverlayOptions{}.trail} {}
 
 void Window::update() {
   bool changed = false;
@@ -47,7 +47,7 @@ void Window::on_point_key(SDL_Keycode key) {
   if (key == SDLK_r) viewer_.post([](Tracker& tracker) { tracker.restart(); });
   if (key != SDLK_t && key != SDLK_c) return;
   OverlayOptions& overlay = *overlay_;
-  if (key == SDLK_t) overlay.trail = overlay.trail > 0 ? 0 : trail_;
+  if (key == SDLK_t) overlay.trail = overlay.trail != 0 ? 0 : trail_;
   if (key == SDLK_c) {
     constexpr std::array kNames{"direction", "speed", "id"};
     const auto next = (static_cast<std::size_t>(overlay.colour) + 1) % kNames.size();

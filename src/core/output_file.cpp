@@ -61,8 +61,7 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::make_temporary(bool visible) {
-  constexpr std::size_t kLongestStem =
-      200;  // leaves room for the rest within a file name's 255 bytes
+  constexpr std::size_t kLongestStem = 200;  // of a file name's 255 bytes
   const std::string stem = target_.stem().string().substr(0, kLongestStem);
   const fs::path path =
       target_.parent_path() /

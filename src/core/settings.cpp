@@ -80,11 +80,9 @@ Setting member(Setting setting) {
 }
 
 template <auto Member>
-constexpr auto tracker =
-    member<&Settings::tracker, Member>;  // NOLINT(readability-identifier-naming)
+constexpr auto tracker = member<&Settings::tracker, Member>;
 template <auto Member>
-constexpr auto overlay =
-    member<&Settings::overlay, Member>;  // NOLINT(readability-identifier-naming)
+constexpr auto overlay = member<&Settings::overlay, Member>;
 
 }  // namespace
 
@@ -113,7 +111,7 @@ std::span<const Setting> all_settings() {
           {"patience", "Frames for which a lost point is looked for", 0, 1'000'000}),
       overlay<&O::colour>(
           {"colour", "What colours the points", 0, 0, {"direction", "speed", "id"}}),
-      overlay<&O::trail>({"trail", "Frames that a trail reaches back", 0, 300}),
+      overlay<&O::trail>({"trail", "Frames that a trail reaches back; -1 is automatic", -1, 300}),
       overlay<&O::point_size>({"point_size", "Radius of a point in pixels; 0 is automatic", 0, 50}),
       member<&Settings::caption>({"caption", "Write frame, time and point count on the video"}),
   };

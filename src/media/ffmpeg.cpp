@@ -80,8 +80,7 @@ Owned<AVCodecContext> open_decoder(const AVCodecParameters& stream, AVRational t
   context->pkt_timebase = time_base;
   context->thread_count = threads;
   if (low_delay) context->thread_type = FF_THREAD_SLICE;
-  // FFmpeg counts the padding of rows too; the exact limit is checked on each frame.
-  context->max_pixels = kMaxFramePixels + std::int64_t{64} * kMaxFrameSide;
+  context->max_pixels = kMaxPaddedPixels;
   context->opaque = opaque;
   check(avcodec_open2(context.get(), decoder, nullptr), what);
   return context;

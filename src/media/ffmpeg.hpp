@@ -18,6 +18,8 @@ extern "C" {
 namespace flowtrack::media {
 
 inline constexpr AVRational kMicroseconds{1, AV_TIME_BASE};
+/// For decoders, which count the padding of rows too. The exact limit is checked on each frame.
+inline constexpr std::int64_t kMaxPaddedPixels = kMaxFramePixels + std::int64_t{64} * kMaxFrameSide;
 
 std::string error_text(int code);
 

@@ -27,7 +27,7 @@ Frame view_of(const AVFrame& frame, Frame shape) {
 class Input::Impl {
  public:
   Impl(const Location& location, InputOptions options, const Stop& stop)
-      : options_{std::move(options)}, stop_{&stop}, session_{options_, stop_} {
+      : options_{std::move(options)}, stop_{&stop}, context_{options_, stop_} {
     try {
       start(location);
     } catch (const Error&) {
@@ -41,10 +41,10 @@ class Input::Impl {
 
   bool read(InputFrame& out) {
     Decoded decoded = next_normalised();
-    const int damage = session_.damage.count();
+    const int damage = context_.damage.count();
     damaged_frames_ += damage > std::exchange(damage_seen_, damage) ? 1 : 0;
     if (!decoded.frame) return false;
-    out.index = frames_++ + session_.skipped;
+    out.index = frames_++ + context_.skipped;
     out.ticks = decoded.frame->pts - origin_;
     out.length = std::max<std::int64_t>(duration_of(*decoded.frame), 1);
     end_ = decoded.frame->pts + out.length;
@@ -64,7 +64,7 @@ class Input::Impl {
     if (options_.realtime && !source_->info.live) {
       if (frames_ == 1) played_from_ = Clock::now();
       out.captured = played_from_ + as_duration(seconds(out.ticks));
-      session_.stop.sleep_until(out.captured);
+      context_.stop.sleep_until(out.captured);
     }
     out.decoded = Clock::now();
     return true;
@@ -72,7 +72,7 @@ class Input::Impl {
 
   std::vector<PacketPtr> finish_audio() {
     std::vector<PacketPtr> packets;
-    const bool cut_short = past_duration_ || session_.stop.requested();
+    const bool cut_short = past_duration_ || context_.stop.requested();
     if (!timeline_) return packets;
     if (cut_short) source_->read_audio_until(timeline_->source_pts(end_));
     take_audio(packets, cut_short ? std::optional{end_} : std::nullopt);
@@ -92,11 +92,11 @@ class Input::Impl {
 
   [[nodiscard]] InputStatus status() const {
     return {frames_,
-            session_.skipped,
+            context_.skipped,
             gaps_,
-            session_.damage.count(),
+            context_.damage.count(),
             damaged_frames_,
-            session_.damage.first_sign(),
+            context_.damage.first_sign(),
             source_ ? source_->info.decoder : "",
             seconds(origin_ - first_)};
   }
@@ -108,13 +108,13 @@ class Input::Impl {
       if (!(value >= 0 && value <= kLargest))
         fail<UsageError>("start, duration and fps must be from 0 to {}, not {}", kLargest, value);
     }
-    source_ = open_source(location, session_);
+    source_ = open_source(location, context_);
     Timeline& timeline = *(timeline_ = std::make_unique<Timeline>(*source_));
     description_ = source_->info.description;
     description_.time_base = timeline.time_base();
     Decoded decoded = timeline.next();
     if (!decoded.frame) {
-      const std::string sign = session_.damage.first_sign();
+      const std::string sign = context_.damage.first_sign();
       if (location.kind == Location::Kind::pipe && sign.ends_with("partial file")) {
         fail(
             "{} is an MP4 with its index at the end, which a pipe cannot deliver; give the file's "
@@ -147,7 +147,7 @@ class Input::Impl {
   }
 
   Decoded next_normalised() {
-    while (normaliser_ && !(options_.realtime && session_.stop.requested())) {
+    while (normaliser_ && !(options_.realtime && context_.stop.requested())) {
       if (Decoded ready = normaliser_->pull(); ready.frame || ended_) return ready;
       Decoded decoded = timeline_->next();
       past_duration_ = decoded.frame && options_.duration &&
@@ -161,8 +161,8 @@ class Input::Impl {
 
   /// Moves the sound that starts before `until` to `packets`, timed from the first frame.
   void take_audio(std::vector<PacketPtr>& packets, std::optional<std::int64_t> until) {
-    const std::lock_guard lock{session_.audio_mutex};
-    for (PacketPtr& packet : session_.audio) {
+    const std::lock_guard lock{context_.audio_mutex};
+    for (PacketPtr& packet : context_.audio) {
       const AVRational base = description_.audio[packet->stream_index].time_base;
       if (until && av_compare_ts(packet->dts, base, *until, description_.time_base) >= 0) continue;
       const std::int64_t origin = av_rescale_q(origin_, description_.time_base, base);
@@ -175,7 +175,7 @@ class Input::Impl {
       if (wanted) packets.push_back(std::move(packet));
       packet.reset();
     }
-    std::erase(session_.audio, nullptr);
+    std::erase(context_.audio, nullptr);
   }
 
   [[nodiscard]] double seconds(std::int64_t ticks) const {
@@ -184,7 +184,7 @@ class Input::Impl {
 
   InputOptions options_;
   Stop stop_;
-  Session session_;
+  SourceContext context_;
   Description description_;
   Frame shape_;
   std::unique_ptr<Source> source_;

@@ -87,8 +87,8 @@ Normaliser::Normaliser(const AVFrame& first, Description& description, int threa
 }
 
 std::string Normaliser::filters_for(const AVFrame& frame) {
-  if (frame.format == AV_PIX_FMT_CUDA)
-    return {};  // NVDEC leaves only such frames on the GPU as need nothing
+  // NVDEC leaves only such frames on the GPU as need nothing.
+  if (frame.format == AV_PIX_FMT_CUDA) return {};
   const Orientation orientation = orientation_of(description_, &frame);
   const int width = orientation.swaps_sides ? shape_.height : shape_.width;
   const int height = orientation.swaps_sides ? shape_.width : shape_.height;

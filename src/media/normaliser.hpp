@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "media/filter_graph.hpp"
-#include "media/source.hpp"
+#include "media/sources/source.hpp"
 
 namespace flowtrack::media {
 

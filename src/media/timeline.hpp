@@ -1,6 +1,6 @@
 #pragma once
 
-#include "media/source.hpp"
+#include "media/sources/source.hpp"
 
 namespace flowtrack::media {
 

@@ -99,7 +99,7 @@ int lead(const World& world, const batch::Options& options) {
   std::optional<batch::Ledger> ledger;
   std::optional<batch::Crew> crew;
   try {
-    items = batch::plan(options);
+    items = batch::plan(options, cli::signal_stop());
     ledger.emplace(options, items);
     crew.emplace(options, items, world.share_of_machine(), *ledger, cli::signal_stop());
   } catch (...) {

@@ -140,8 +140,8 @@ void Pipeline::process() {
     if (job) {
       if (parts_.viewer != nullptr && !live_) {
         parts_.viewer->await_turn(*(*job)->frame.time, parts_.stop);
-        (*job)->input.captured = (*job)->input.decoded =
-            Clock::now();  // waiting its turn is no delay
+        // Waiting its turn is no delay.
+        (*job)->input.captured = (*job)->input.decoded = Clock::now();
       }
       const Stopwatch busy{totals_.stages[kMainStage].seconds};
       parts_.stage.submit(**job);

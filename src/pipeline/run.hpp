@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/output_folder.hpp"
-#include "media/video_writer.hpp"
+#include "media/output/video_writer.hpp"
 #include "pipeline/report.hpp"
 
 namespace flowtrack {
@@ -80,8 +80,8 @@ class Run {
   OpenDevice opened_;
   std::unique_ptr<media::Input> input_;
   std::vector<std::unique_ptr<Sink>> sinks_;
-  std::unique_ptr<Pipeline>
-      pipeline_;  ///< owns the pictures, which a failed stage may still be using
+  /// It owns the pictures, which a failed stage may still be using.
+  std::unique_ptr<Pipeline> pipeline_;
   Report report_;
 };
 

@@ -16,8 +16,8 @@ constexpr int kWheelSide = 2 * kWheelRadius + 1;
 
 /// Middlebury's wheel, which gives more room to the hues that the eye tells apart best.
 Rgb wheel_colour(double turn) {
-  constexpr std::array<double, 6> kSteps{15, 6,  4,
-                                         11, 13, 6};  // from red to yellow, and so on round
+  // From red to yellow, and so on round.
+  constexpr std::array<double, 6> kSteps{15, 6, 4, 11, 13, 6};
   double place = 55 * turn;
   int sixth = 0;
   for (; sixth < 5 && place > kSteps[sixth]; ++sixth) place -= kSteps[sixth];

@@ -30,6 +30,12 @@ float fitting_radius(int width, int height, int points) {
       std::max(std::min(side / 330, 0.1 * side / std::sqrt(std::max(points, 1))), 0.9));
 }
 
+/// Many long trails would hide the picture, and take the encoder longer than the picture does.
+int fitting_trail(int points) {
+  constexpr int kSegmentsInAll = 10'000;
+  return std::clamp(kSegmentsInAll / std::max(points, 1), 2, 20);
+}
+
 }  // namespace
 
 kernels::Yuv as_yuv(const Canvas& canvas) {
@@ -50,6 +56,7 @@ Overlay::Overlay(Device& device, int width, int height, int rows, int expected_p
       width_{width},
       height_{height},
       fitting_radius_{fitting_radius(width, height, expected_points)},
+      fitting_trail_{fitting_trail(expected_points)},
       trails_{.rows = rows},
       ink_{device.allocate<unsigned>(static_cast<std::size_t>(width) * height)} {}
 
@@ -77,7 +84,8 @@ void Overlay::draw(Stream& stream, const OverlayOptions& options, const kernels:
 
 void Overlay::ink(Stream& stream, const OverlayOptions& options, const kernels::Point* table) {
   constexpr int kKeptForColour = 5;
-  if (const int kept = std::max(options.trail + 1, kKeptForColour); kept > trails_.kept) {
+  const int trail = options.trail >= 0 ? options.trail : fitting_trail_;
+  if (const int kept = std::max(trail + 1, kKeptForColour); kept > trails_.kept) {
     stream.finish();
     history_ = device_.allocate<kernels::Vec2>(static_cast<std::size_t>(trails_.rows) * kept);
     lengths_ = device_.allocate<int>(trails_.rows);
@@ -89,8 +97,8 @@ void Overlay::ink(Stream& stream, const OverlayOptions& options, const kernels::
   const float radius =
       options.point_size > 0 ? static_cast<float>(options.point_size) : fitting_radius_;
   const float full_speed = static_cast<float>(std::max(width_, height_)) / 50;
-  stream.run(kernels::InkTrails{trails_, palette_.data(), ink_.data(), width_, height_,
-                                options.trail, radius, full_speed,
+  stream.run(kernels::InkTrails{trails_, palette_.data(), ink_.data(), width_, height_, trail,
+                                radius, full_speed,
                                 static_cast<kernels::Colouring>(options.colour)});
 }
 

@@ -10,7 +10,7 @@ kernels::Yuv as_yuv(const Canvas& canvas);
 /// Draws points and trails. It keeps the trails, so it must see every frame.
 class Overlay {
  public:
-  /// The table has `rows` rows; `expected_points` helps to choose their size.
+  /// The table has `rows` rows; `expected_points` helps to choose their size and trails.
   Overlay(Device& device, int width, int height, int rows, int expected_points);
 
   /// Queues the drawing and its way back to the host, always on the same stream. `uploaded`, if not
@@ -25,6 +25,7 @@ class Overlay {
   int width_;
   int height_;
   float fitting_radius_;
+  int fitting_trail_;
   kernels::Trails trails_;
   Buffer<kernels::Vec2> history_;
   Buffer<int> lengths_;

@@ -48,9 +48,11 @@ class Tracker::Impl {
     output_->follow(*slot.tracked);
     output_->copy(slot.table.data(), queued.table, slot.table.size());
     if (canvas != nullptr) {
-      if (!overlay_)
-        overlay_.emplace(*opened_.device, frame.width, frame.height, engine_->capacity(),
-                         options_.max_points);
+      if (!overlay_) {
+        const auto points =
+            static_cast<int>(options_.max_points + std::ssize(picked_) + placements());
+        overlay_.emplace(*opened_.device, frame.width, frame.height, engine_->capacity(), points);
+      }
       overlay_->draw(*output_, overlay_options_, queued.table, *canvas,
                      shares_upload ? queued.uploaded : nullptr);
     }
@@ -100,8 +102,8 @@ class Tracker::Impl {
   [[nodiscard]] int in_flight() const { return static_cast<int>(submitted_ - collected_); }
 
   void request(Request::Kind kind, std::int64_t id, Vec2 position, bool from_last_frame = false) {
-    constexpr std::int64_t kMaxId = std::int64_t{1}
-                                    << 53;  // beyond it, readers that use doubles mix ids up
+    // Beyond this, readers that use doubles mix ids up.
+    constexpr std::int64_t kMaxId = std::int64_t{1} << 53;
     if (kind != Request::Kind::place_new && (id < 0 || id > kMaxId)) {
       fail<UsageError>("an id must be from 0 to {}, not {}", kMaxId, id);
     }

@@ -60,6 +60,22 @@ TEST_F(Batch, TakesSeveralArgumentsAndLinkedFoldersButNoEarlierOutputs) {
   EXPECT_EQ(outcomes(), (Outcomes{{"a.mp4", "done"}, {"a.mov", "done"}, {"[b].mkv", "done"}}));
 }
 
+TEST_F(Batch, TakesAFolderNamedInBrackets) {
+  here_.ok("mv in/day '[1,2]'; flowtrack batch '[1,2]' --out-dir out --outputs tracks");
+  EXPECT_EQ(outcomes(), (Outcomes{{"[b].mkv", "done"}}));
+}
+
+TEST_F(Batch, PlansTheLongestFirstWhateverItsSize) {
+  here_.make_clip("in/faint.ts", "-c:v libx264 -crf 50 -pix_fmt yuv420p", 60);
+  here_.make_clip("in/heavy.avi", "-c:v rawvideo", 4);
+  std::vector<std::string> names;
+  for (const batch::Item& item :
+       batch::plan({.inputs = {here_ / "in"}, .out_dir = here_ / "out"}, Stop{})) {
+    names.push_back(item.name.filename());
+  }
+  EXPECT_THAT(names, ElementsAre("faint.ts", "[b].mkv", "a.mp4", "a.mov", "heavy.avi"));
+}
+
 TEST_F(Batch, LeavesOtherPeoplesWorkAlone) {
   here_.ok("flowtrack batch in/a.mp4 --out-dir out; echo remark >> out/a.mp4.tracks.csv");
   OutputFile unfinished{here_ / "out/mine.csv", false};

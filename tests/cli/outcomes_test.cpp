@@ -73,6 +73,28 @@ TEST_F(Outcomes, DamageIsThreeAndKeepsWhatCouldBeRead) {
   }
 }
 
+TEST_F(Outcomes, ACutShowsWhereTheDecoderSeesNothingWrong) {
+  for (const auto& [name, options] : std::map<std::string, std::string>{
+           {"a.flv", "-c:v flv"},
+           {"a.mxf", "-ar 48000"},
+           {"a.ogv", ""},
+           {"a.gif", ""},
+           {"a.ts", ""},
+           {"a.m2ts", ""},
+           {"a.dv", "-s 720x576 -pix_fmt yuv420p -ar 48000 -ac 2 -t 0.4"}}) {
+    // The sound outlasts the picture, which is no damage.
+    here_.ok(
+        fmt::format("ffmpeg -v error -f lavfi -i testsrc2=d=3:s=64x48 -f lavfi -i sine=d=4 {} {}",
+                    options, name));
+    EXPECT_EQ(track(name + " --tracks /dev/null").code, 0) << name;
+    const std::string whole = here_.read(name);
+    for (const int percent : {61, 77}) {
+      here_.write(name, whole.substr(0, whole.size() * percent / 100));
+      EXPECT_THAT(track(name + " --tracks /dev/null"), FailsWith(3, name)) << percent;
+    }
+  }
+}
+
 TEST_F(Outcomes, NothingIsOverwrittenUnaskedAndTheInputNever) {
   here_.write("out.csv", "earlier work");
   const std::string input = here_.read("in.mp4");

@@ -7,7 +7,7 @@ namespace {
 class Overlay : public OnBackend {
  protected:
   /// One point that starts at (40, 60) and moves by `motion`, drawn on black. Returns BGR.
-  static cv::Mat draw(cv::Point2d motion, const OverlayOptions& options) {
+  static cv::Mat draw(cv::Point2d motion, const OverlayOptions& options, int copies = 1) {
     const cv::Size size{160, 120};
     const cv::Mat scene = texture({256, 256}, 1);
     cv::Mat black;
@@ -22,9 +22,9 @@ class Overlay : public OnBackend {
         planes(drawn),
         {160, 80, 80}};
 
-    Tracker tracker{{.max_points = 0}, compute()};
+    Tracker tracker{{.max_points = 0, .max_added_points = copies}, compute()};
     tracker.set_overlay(options);
-    tracker.add_point({40, 60});
+    for (int copy = 0; copy < copies; ++copy) tracker.add_point({40, 60});
     TrackedFrame result;
     for (int frame = 0; frame <= 10; ++frame) {
       const cv::Mat picture = view(scene, shifted(motion.x * frame, motion.y * frame), size);
@@ -56,6 +56,14 @@ TEST_P(Overlay, ATrailFadesAndEndsAtItsLength) {
   EXPECT_GT(brightness(picture, 55, 60), 0);
   EXPECT_EQ(brightness(picture, 46, 60), 0);
   EXPECT_EQ(brightness(picture, 72, 70), 0);
+}
+
+TEST_P(Overlay, ACrowdGetsShorterTrailsUnlessALengthIsNamed) {
+  EXPECT_GT(brightness(draw({6, 0}, {.point_size = 4}), 55, 60), 0);
+  EXPECT_GT(brightness(draw({6, 0}, {.trail = 20, .point_size = 4}, 2000), 55, 60), 0);
+  const cv::Mat crowd = draw({6, 0}, {.point_size = 4}, 2000);
+  EXPECT_EQ(brightness(crowd, 55, 60), 0);
+  EXPECT_GT(brightness(crowd, 80, 60), 0);
 }
 
 TEST_P(Overlay, RightIsRedAndLeftIsCyan) {

@@ -45,7 +45,7 @@ class NvdecSource::Worker {
   void decode_segment() {
     if (!stream_) stream_ = source_.device_->make_stream();
     if (!decoder_) {
-      decoder_ = make_nvdec_decoder(*source_.session_.options.gpu, source_.codec_->codec_id,
+      decoder_ = make_nvdec_decoder(*source_.context_.options.gpu, source_.codec_->codec_id,
                                     source_.info.live, *stream_,
                                     [this](const Surface& surface) { deliver(surface); });
     }
@@ -67,7 +67,7 @@ class NvdecSource::Worker {
 
   void trouble(std::string_view sign) {
     if (source_.strict_) fail("{}", sign);
-    source_.session_.damage.note(sign);
+    source_.context_.damage.note(sign);
   }
 
   void deliver(const Surface& surface) {
@@ -104,16 +104,16 @@ class NvdecSource::Worker {
   std::unique_ptr<NvdecDecoder> decoder_;
 };
 
-NvdecSource::NvdecSource(std::unique_ptr<Demuxer> demuxer, Session& session, int engines,
+NvdecSource::NvdecSource(std::unique_ptr<Demuxer> demuxer, SourceContext& context, int engines,
                          bool strict)
-    : session_{session},
+    : context_{context},
       demuxer_{std::move(demuxer)},
       codec_{own(avcodec_parameters_alloc())},
       splitter_{demuxer_->container().video()},
       strict_{strict},
-      device_{make_cuda_device(*session.options.gpu)},
+      device_{make_cuda_device(*context.options.gpu)},
       to_deliver_{kMaxSessions} {
-  const InputOptions& options = session.options;
+  const InputOptions& options = context.options;
   info = demuxer_->describe();
   upright_ = orientation_of(info.description, nullptr).filters.empty();
   check(avcodec_parameters_copy(codec_.get(), demuxer_->container().video().codecpar),
@@ -162,7 +162,7 @@ void NvdecSource::cut_segments() {
     for (int packets = 0; PacketPtr packet = demuxer_->read(); ++packets) {
       if (!splitter_.rewrite(*packet)) {
         if (strict_) fail("a video packet is unreadable");
-        session_.damage.note("a video packet is unreadable");
+        context_.damage.note("a video packet is unreadable");
         continue;
       }
       const bool afresh = splitter_.starts_afresh(*packet);
@@ -187,7 +187,7 @@ bool NvdecSource::start_segment() {
 }
 
 Decoded NvdecSource::next() {
-  while (!session_.stop.requested()) {
+  while (!context_.stop.requested()) {
     if (!delivering_) delivering_ = to_deliver_.pop().value_or(nullptr);
     if (!delivering_) {
       if (cutting_failure_) std::rethrow_exception(cutting_failure_);

@@ -3,9 +3,9 @@
 #include <thread>
 #include <vector>
 
-#include "media/demuxer.hpp"
 #include "media/nvdec/frame_store.hpp"
 #include "media/nvdec/splitter.hpp"
+#include "media/sources/demuxer.hpp"
 
 namespace flowtrack::media {
 
@@ -17,7 +17,7 @@ namespace flowtrack::media {
 class NvdecSource final : public Source {
  public:
   /// If it is `strict`, `next` throws at the first sign of damage. Otherwise damage is counted.
-  NvdecSource(std::unique_ptr<Demuxer> demuxer, Session& session, int engines, bool strict);
+  NvdecSource(std::unique_ptr<Demuxer> demuxer, SourceContext& context, int engines, bool strict);
   ~NvdecSource() override;
 
   Decoded next() override;
@@ -36,7 +36,7 @@ class NvdecSource final : public Source {
   void cut_segments();
   bool start_segment();
 
-  Session& session_;
+  SourceContext& context_;
   std::unique_ptr<Demuxer> demuxer_;
   Owned<AVCodecParameters> codec_;
   Splitter splitter_;

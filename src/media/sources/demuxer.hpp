@@ -2,14 +2,14 @@
 
 #include <vector>
 
-#include "media/container.hpp"
+#include "media/sources/ending.hpp"
 
 namespace flowtrack::media {
 
-/// A container's video packets, on a clock that never jumps back. Sound goes to the session.
+/// A container's video packets, on a clock that never jumps back. Sound goes to the context.
 class Demuxer {
  public:
-  Demuxer(const Location& location, Session& session);
+  Demuxer(const Location& location, SourceContext& context);
 
   /// Null at the end, once stopped, and when a camera or stream is lost.
   PacketPtr read();
@@ -34,12 +34,12 @@ class Demuxer {
   void keep_clock(AVPacket& packet, Lane& lane);
   void judge_ending(int code);
 
-  Session& session_;
+  SourceContext& context_;
   Container container_;
   bool live_;
   std::vector<Lane> lanes_;
   std::int64_t latest_offset_ = 0;
-  std::int64_t end_of_data_ = 0;  ///< byte after the last video packet
+  Reach reach_;
   bool ended_ = false;
 };
 

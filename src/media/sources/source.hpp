@@ -11,7 +11,7 @@
 namespace flowtrack::media {
 
 /// What an Input shares with its sources, some of which have threads.
-struct Session {
+struct SourceContext {
   const InputOptions& options;
   const Stop& stop;
   Damage damage{};
@@ -49,13 +49,13 @@ class Source {
 /// `fps` as a fraction, 30 for 0.
 AVRational frame_rate_from(double fps);
 
-std::unique_ptr<Source> open_source(const Location& location, Session& session);
+std::unique_ptr<Source> open_source(const Location& location, SourceContext& context);
 
-std::unique_ptr<Source> open_software(const Location& location, Session& session);
-std::unique_ptr<Source> open_images(const Location& location, Session& session);
-std::unique_ptr<Source> open_demo(Session& session);
-std::unique_ptr<Source> open_stream(const Location& location, Session& session);
+std::unique_ptr<Source> open_software(const Location& location, SourceContext& context);
+std::unique_ptr<Source> open_images(const Location& location, SourceContext& context);
+std::unique_ptr<Source> open_demo(SourceContext& context);
+std::unique_ptr<Source> open_stream(const Location& location, SourceContext& context);
 /// As the options choose; `automatic` goes on in software from wherever NVDEC has trouble.
-std::unique_ptr<Source> open_container(const Location& location, Session& session);
+std::unique_ptr<Source> open_container(const Location& location, SourceContext& context);
 
 }  // namespace flowtrack::media

@@ -1,4 +1,4 @@
-#include "media/muxer.hpp"
+#include "media/output/muxer.hpp"
 
 #include <algorithm>
 #include <array>

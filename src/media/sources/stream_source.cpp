@@ -3,25 +3,25 @@
 #include <utility>
 
 #include "core/log.hpp"
-#include "media/source.hpp"
+#include "media/sources/source.hpp"
 
 namespace flowtrack::media {
 namespace {
 
 class StreamSource final : public Source {
  public:
-  StreamSource(Location location, Session& session)
+  StreamSource(Location location, SourceContext& context)
       : location_{std::move(location)},
-        session_{session},
-        connection_session_{session.options, session.stop},
-        connection_{open_container(location_, connection_session_)} {
+        context_{context},
+        connection_context_{context.options, context.stop},
+        connection_{open_container(location_, connection_context_)} {
     info = connection_->info;
   }
 
   Decoded next() override {
     while (connection_) {
       Decoded decoded = connection_->next();
-      session_.skipped = connection_session_.skipped.load();
+      context_.skipped = connection_context_.skipped.load();
       if (decoded.frame) {
         place_in_time(decoded);
         return decoded;
@@ -31,8 +31,8 @@ class StreamSource final : public Source {
       if (info.live) reconnect();
     }
     // Packets get lost on a live stream as a matter of course. A file on a server must come whole.
-    if (!info.live && connection_session_.damage.count() > 0) {
-      session_.damage.note(connection_session_.damage.first_sign());
+    if (!info.live && connection_context_.damage.count() > 0) {
+      context_.damage.note(connection_context_.damage.first_sign());
     }
     return {};
   }
@@ -62,19 +62,19 @@ class StreamSource final : public Source {
 
   /// Sound moves by the same offset as the pictures of its connection.
   void pass_audio_on() {
-    const std::scoped_lock lock{connection_session_.audio_mutex, session_.audio_mutex};
-    for (PacketPtr& packet : connection_session_.audio) {
+    const std::scoped_lock lock{connection_context_.audio_mutex, context_.audio_mutex};
+    for (PacketPtr& packet : connection_context_.audio) {
       if (!same_audio_) break;
       const AVRational base = info.description.audio[packet->stream_index].time_base;
       packet->pts = packet->dts += av_rescale_q(offset_, info.description.time_base, base);
-      session_.audio.push_back(std::move(packet));
+      context_.audio.push_back(std::move(packet));
     }
-    connection_session_.audio.clear();
+    connection_context_.audio.clear();
   }
 
   void reconnect() {
-    const InputOptions& options = session_.options;
-    if (session_.stop.requested()) return;
+    const InputOptions& options = context_.options;
+    if (context_.stop.requested()) return;
     if (!std::exchange(in_gap_, true)) {
       lost_ = Clock::now();
       if (options.reconnect > 0)
@@ -86,16 +86,16 @@ class StreamSource final : public Source {
           seconds_since(*first_captured_) > options.start + *options.duration;
       return !has_run_its_time && seconds_since(lost_) < options.reconnect;
     };
-    while (wanted() && session_.stop.sleep_until(Clock::now() + std::chrono::milliseconds{250})) {
+    while (wanted() && context_.stop.sleep_until(Clock::now() + std::chrono::milliseconds{250})) {
       if (try_to_connect()) return;
     }
-    if (!session_.stop.requested())
-      session_.damage.note("the stream was lost and did not come back");
+    if (!context_.stop.requested())
+      context_.damage.note("the stream was lost and did not come back");
   }
 
   bool try_to_connect() {
     try {
-      connection_ = open_container(location_, connection_session_);
+      connection_ = open_container(location_, connection_context_);
       same_audio_ = std::ranges::equal(connection_->info.description.audio, info.description.audio,
                                        is_same_audio);
     } catch (const Error& error) {
@@ -110,8 +110,8 @@ class StreamSource final : public Source {
   }
 
   Location location_;
-  Session& session_;
-  Session connection_session_;
+  SourceContext& context_;
+  SourceContext connection_context_;
   std::unique_ptr<Source> connection_;
   bool same_audio_ = true;
   bool in_gap_ = false;
@@ -125,8 +125,8 @@ class StreamSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_stream(const Location& location, Session& session) {
-  return std::make_unique<StreamSource>(location, session);
+std::unique_ptr<Source> open_stream(const Location& location, SourceContext& context) {
+  return std::make_unique<StreamSource>(location, context);
 }
 
 }  // namespace flowtrack::media

@@ -1,9 +1,9 @@
-#include "media/video_writer.hpp"
+#include "media/output/video_writer.hpp"
 
 #include "core/log.hpp"
-#include "media/audio_writer.hpp"
 #include "media/compat.hpp"
-#include "media/video_encoder.hpp"
+#include "media/output/audio_writer.hpp"
+#include "media/output/video_encoder.hpp"
 
 namespace flowtrack::media {
 namespace {
@@ -52,8 +52,8 @@ class VideoWriter::Impl {
 
   void write(const Frame& picture, std::int64_t ticks, std::int64_t length) {
     const std::int64_t pts = av_rescale_q(ticks, input_.time_base, encoder_->time_base);
-    if (encoder_->codec_id == AV_CODEC_ID_GIF && pts <= last_pts_)
-      return;  // it keeps time, not every frame
+    // A GIF keeps time, and not every frame.
+    if (encoder_->codec_id == AV_CODEC_ID_GIF && pts <= last_pts_) return;
     FramePtr frame =
         convert(padded_copy(picture, encoder_->width, encoder_->height), picture.colour.full_range);
     frame->pts = last_pts_ = std::max(pts, last_pts_ + 1);

@@ -1,7 +1,7 @@
 // Sources that have no clock of their own: a list of images, and the demo.
 
 #include "demo/scene.hpp"
-#include "media/source.hpp"
+#include "media/sources/source.hpp"
 
 namespace flowtrack::media {
 namespace {
@@ -9,14 +9,14 @@ namespace {
 /// Frames numbered from 0, whose number is their timestamp.
 class NumberedSource : public Source {
  public:
-  NumberedSource(std::int64_t count, Session& session) : session_{session}, count_{count} {
-    info.description.frame_rate = frame_rate_from(session.options.fps);
+  NumberedSource(std::int64_t count, SourceContext& context) : context_{context}, count_{count} {
+    info.description.frame_rate = frame_rate_from(context.options.fps);
     info.description.time_base = av_inv_q(info.description.frame_rate);
     info.seconds = static_cast<double>(count) * av_q2d(info.description.time_base);
   }
 
   Decoded next() final {
-    while (next_ < count_ && !session_.stop.requested()) {
+    while (next_ < count_ && !context_.stop.requested()) {
       if (FramePtr frame = make(next_++)) {
         frame->pts = next_ - 1;
         return {std::move(frame)};
@@ -28,21 +28,21 @@ class NumberedSource : public Source {
   void skip_towards(std::int64_t pts) final { next_ = std::max(next_, pts - 1); }
 
  protected:
-  [[nodiscard]] Session& session() const { return session_; }
+  [[nodiscard]] SourceContext& context() const { return context_; }
 
  private:
   /// Null to leave it out.
   virtual FramePtr make(std::int64_t number) = 0;
 
-  Session& session_;
+  SourceContext& context_;
   std::int64_t count_;
   std::int64_t next_ = 0;
 };
 
 class Images final : public NumberedSource {
  public:
-  Images(const Location& location, Session& session)
-      : NumberedSource{std::ssize(location.files), session}, files_{location.files} {
+  Images(const Location& location, SourceContext& context)
+      : NumberedSource{std::ssize(location.files), context}, files_{location.files} {
     info.description.sample_aspect = {0, 1};
   }
 
@@ -50,17 +50,17 @@ class Images final : public NumberedSource {
   FramePtr make(std::int64_t number) override {
     const std::string file = files_[number].string();
     const InputOptions options{.threads = 1};
-    Session own_session{options, session().stop};
+    SourceContext own_context{options, context().stop};
     try {
-      Decoded image = open_software({Location::Kind::file, file, file}, own_session)->next();
-      if (own_session.damage.count() > 0 || (!image.frame && !session().stop.requested())) {
-        session().damage.note(fmt::format(
+      Decoded image = open_software({Location::Kind::file, file, file}, own_context)->next();
+      if (own_context.damage.count() > 0 || (!image.frame && !context().stop.requested())) {
+        context().damage.note(fmt::format(
             "{}: {}", file,
-            own_session.damage.count() > 0 ? own_session.damage.first_sign() : "no picture"));
+            own_context.damage.count() > 0 ? own_context.damage.first_sign() : "no picture"));
       }
       return std::move(image.frame);
     } catch (const Error& error) {
-      session().damage.note(error.what());
+      context().damage.note(error.what());
       return nullptr;
     }
   }
@@ -70,7 +70,7 @@ class Images final : public NumberedSource {
 
 class Demo final : public NumberedSource {
  public:
-  explicit Demo(Session& session) : NumberedSource{DemoScene::kFrames, session} {
+  explicit Demo(SourceContext& context) : NumberedSource{DemoScene::kFrames, context} {
     info.decoder = "none: the scene is rendered";
   }
 
@@ -87,10 +87,12 @@ class Demo final : public NumberedSource {
 
 }  // namespace
 
-std::unique_ptr<Source> open_images(const Location& location, Session& session) {
-  return std::make_unique<Images>(location, session);
+std::unique_ptr<Source> open_images(const Location& location, SourceContext& context) {
+  return std::make_unique<Images>(location, context);
 }
 
-std::unique_ptr<Source> open_demo(Session& session) { return std::make_unique<Demo>(session); }
+std::unique_ptr<Source> open_demo(SourceContext& context) {
+  return std::make_unique<Demo>(context);
+}
 
 }  // namespace flowtrack::media

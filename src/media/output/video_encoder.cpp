@@ -1,10 +1,9 @@
-#include "media/video_encoder.hpp"
+#include "media/output/video_encoder.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "core/log.hpp"
-#include "media/codecs.hpp"
 #include "media/compat.hpp"
 #include "media/damage.hpp"
 
@@ -109,10 +108,10 @@ Owned<AVCodecContext> open_video_encoder(const Muxer& muxer, const Description& 
     const bool fixed_rate =
         !muxer.has_timestamps() || av_match_name(encoder->name, "mpeg1video,mpeg2video,mpeg4") != 0;
     context->time_base = fixed_rate ? av_inv_q(input.frame_rate) : input.time_base;
-    if (!muxer.has_timestamps())
-      context->max_b_frames = 0;  // their delay would put it behind the sound
-    if (encoder->id == AV_CODEC_ID_GIF)
-      context->time_base = {1, 50};  // players slow down anything faster
+    // The delay of B-frames would put the picture behind the sound.
+    if (!muxer.has_timestamps()) context->max_b_frames = 0;
+    // Players slow down any faster GIF.
+    if (encoder->id == AV_CODEC_ID_GIF) context->time_base = {1, 50};
     const bool jpeg = std::string_view{av_get_pix_fmt_name(context->pix_fmt)}.starts_with("yuvj") ||
                       encoder->id == AV_CODEC_ID_MJPEG;
     context->color_range = jpeg ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;

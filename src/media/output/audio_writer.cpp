@@ -1,4 +1,4 @@
-#include "media/audio_writer.hpp"
+#include "media/output/audio_writer.hpp"
 
 #include <algorithm>
 #include <array>

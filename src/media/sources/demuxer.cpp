@@ -1,4 +1,4 @@
-#include "media/demuxer.hpp"
+#include "media/sources/demuxer.hpp"
 
 #include "core/log.hpp"
 #include "media/compat.hpp"
@@ -27,23 +27,25 @@ AudioTrack describe_audio(const AVStream& stream) {
 
 }  // namespace
 
-Demuxer::Demuxer(const Location& location, Session& session)
-    : session_{session},
-      container_{location, session},
+Demuxer::Demuxer(const Location& location, SourceContext& context)
+    : context_{context},
+      container_{location, context},
       live_{location.kind == Kind::camera ||
             (location.kind == Kind::url && !has_end(container_.format()))},
       lanes_(container_.format().nb_streams) {
   int audio_tracks = 0;
   for (AVStream* stream : std::span{container_.format().streams, lanes_.size()}) {
     const AVCodecParameters& codec = *stream->codecpar;
-    const bool is_audio = codec.codec_type == AVMEDIA_TYPE_AUDIO && session.options.wants_audio;
-    if (is_audio && codec.sample_rate > 0 && codec.ch_layout.nb_channels > 0) {
-      lanes_[stream->index].audio_index = audio_tracks++;
-    } else if (stream != &container_.video()) {
-      if (is_audio)
+    // Sound is read even if it is unwanted, as the container's length may be that of its sound.
+    if (codec.codec_type != AVMEDIA_TYPE_AUDIO) {
+      if (stream != &container_.video()) stream->discard = AVDISCARD_ALL;
+    } else if (context.options.wants_audio) {
+      if (codec.sample_rate > 0 && codec.ch_layout.nb_channels > 0) {
+        lanes_[stream->index].audio_index = audio_tracks++;
+      } else {
         log().warn("{}: audio stream {} is empty or unreadable, and is left out", location.name,
                    stream->index);
-      stream->discard = AVDISCARD_ALL;
+      }
     }
   }
 }
@@ -72,7 +74,7 @@ SourceInfo Demuxer::describe() const {
 }
 
 PacketPtr Demuxer::read() {
-  if (session_.stop.requested()) return nullptr;
+  if (context_.stop.requested()) return nullptr;
   PacketPtr packet = read_next();
   // A camera's driver queues many frames. Where each stands alone, only the newest matters.
   if (container_.location().kind == Kind::camera &&
@@ -81,11 +83,11 @@ PacketPtr Demuxer::read() {
          packet && av_read_frame(&container_.format(), newer.get()) >= 0;) {
       std::swap(packet, newer);
       av_packet_unref(newer.get());
-      ++session_.skipped;
+      ++context_.skipped;
     }
   }
   // Stopping may have cut it short.
-  return session_.stop.requested() ? nullptr : std::move(packet);
+  return context_.stop.requested() ? nullptr : std::move(packet);
 }
 
 int Demuxer::read_any(AVPacket& packet) {
@@ -104,7 +106,7 @@ PacketPtr Demuxer::read_next() {
     PacketPtr packet = own(av_packet_alloc());
     const int code = read_any(*packet);
     if (code == AVERROR_INVALIDDATA && ++failures < kMaxFailuresInARow) {
-      session_.damage.note("invalid data in the container");
+      context_.damage.note("invalid data in the container");
     } else if (code < 0) {
       judge_ending(code);
     } else if (packet->stream_index < std::ssize(lanes_)) {
@@ -112,14 +114,15 @@ PacketPtr Demuxer::read_next() {
       keep_clock(*packet, lane);
       if (packet->stream_index == container_.video().index) {
         if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0)
-          session_.damage.note("a video packet is incomplete");
-        end_of_data_ = packet->pos + packet->size;
+          context_.damage.note("a video packet is incomplete");
+        if (packet->pos >= 0)
+          reach_ = {.last_packet = packet->pos, .data_end = packet->pos + packet->size};
         return packet;
       }
       if (lane.audio_index < 0 || packet->dts == AV_NOPTS_VALUE) continue;
       packet->stream_index = lane.audio_index;
-      const std::lock_guard lock{session_.audio_mutex};
-      session_.audio.push_back(std::move(packet));
+      const std::lock_guard lock{context_.audio_mutex};
+      context_.audio.push_back(std::move(packet));
     }
   }
   return nullptr;
@@ -147,33 +150,21 @@ void Demuxer::keep_clock(AVPacket& packet, Lane& lane) {
 
 void Demuxer::judge_ending(int code) {
   ended_ = true;
-  AVFormatContext& format = container_.format();
-  const AVStream& video = container_.video();
+  const AVFormatContext& format = container_.format();
   const Kind kind = container_.location().kind;
-  if (session_.stop.requested() || (live_ && kind == Kind::url)) return;
+  if (context_.stop.requested() || (live_ && kind == Kind::url)) return;
   if (kind == Kind::camera) {
-    session_.damage.forgive();
-    session_.damage.note(code == AVERROR(ETIMEDOUT) ? "the camera stopped sending"
+    context_.damage.forgive();
+    context_.damage.note(code == AVERROR(ETIMEDOUT) ? "the camera stopped sending"
                                                     : "the camera was unplugged");
     return;
   }
   if (code == AVERROR_EOF && format.pb != nullptr && format.pb->error < 0) code = format.pb->error;
-  if (code != AVERROR_EOF) session_.damage.note(error_text(code));
+  if (code != AVERROR_EOF) context_.damage.note(error_text(code));
 
-  // A cut between packets, or in a format without checks, shows only against what was promised.
-  const std::int64_t reached = lanes_[video.index].end.value_or(0);
-  const std::int64_t promised = av_rescale_q(video.duration, video.time_base, kMicroseconds);
-  const bool has_index = container_.is_format("mov") && video.nb_frames > 0 && format.pb != nullptr;
-  const int entries = has_index ? avformat_index_get_entries_count(&video) : 0;
-  const auto* last =
-      entries > 0 ? avformat_index_get_entry(&container_.video(), entries - 1) : nullptr;
-  const bool short_of_index =
-      last != nullptr && last->pos + last->size > end_of_data_ && reached < promised;
-  const bool short_of_count =
-      container_.is_format("avi") && video.nb_frames > 0 &&
-      reached < av_rescale_q(video.nb_frames, video.time_base, kMicroseconds) - kSecond / 2;
-  const bool mid_frame = container_.is_format("yuv4mpeg") && avio_tell(format.pb) > end_of_data_;
-  if (short_of_index || short_of_count || mid_frame) session_.damage.note("it ends early");
+  reach_.video_end = lanes_[container_.video().index].end.value_or(0);
+  for (const Lane& lane : lanes_) reach_.any_end = std::max(reach_.any_end, lane.end.value_or(0));
+  if (ends_early(container_, reach_)) context_.damage.note("it ends early");
 }
 
 bool Demuxer::seek_before(std::int64_t pts) {
@@ -187,8 +178,8 @@ bool Demuxer::seek_before(std::int64_t pts) {
   if (!reached || target <= av_rescale_q(*reached, kMicroseconds, video.time_base)) return false;
   if (av_seek_frame(&container_.format(), video.index, target, AVSEEK_FLAG_BACKWARD) < 0)
     return false;
-  const std::lock_guard lock{session_.audio_mutex};
-  session_.audio.clear();
+  const std::lock_guard lock{context_.audio_mutex};
+  context_.audio.clear();
   ended_ = false;
   return true;
 }

@@ -1,4 +1,4 @@
-#include "media/pipe_reader.hpp"
+#include "media/sources/pipe_reader.hpp"
 
 #include <fcntl.h>
 #include <poll.h>

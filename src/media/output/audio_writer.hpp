@@ -4,7 +4,7 @@
 
 #include "media/description.hpp"
 #include "media/filter_graph.hpp"
-#include "media/muxer.hpp"
+#include "media/output/muxer.hpp"
 
 namespace flowtrack::media {
 

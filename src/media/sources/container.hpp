@@ -1,7 +1,7 @@
 #pragma once
 
-#include "media/pipe_reader.hpp"
-#include "media/source.hpp"
+#include "media/sources/pipe_reader.hpp"
+#include "media/sources/source.hpp"
 
 namespace flowtrack::media {
 
@@ -9,7 +9,7 @@ namespace flowtrack::media {
 class Container {
  public:
   /// Throws unless it holds video within the size limits.
-  Container(const Location& location, Session& session);
+  Container(const Location& location, SourceContext& context);
   Container(const Container&) = delete;
   Container& operator=(const Container&) = delete;
 
@@ -30,11 +30,14 @@ class Container {
   [[noreturn]] void refuse(int code) const;
 
   Location location_;
-  Session& session_;
+  SourceContext& context_;
   Clock::time_point deadline_ = Clock::time_point::max();
   std::optional<PipeReader> pipe_;
   Owned<AVFormatContext> format_;
   AVStream* video_ = nullptr;
 };
+
+/// How long a regular file plays, from as little of it as will tell. Zero if none does.
+double stated_seconds(const std::filesystem::path& file);
 
 }  // namespace flowtrack::media

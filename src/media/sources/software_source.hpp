@@ -1,13 +1,13 @@
 #pragma once
 
-#include "media/demuxer.hpp"
+#include "media/sources/demuxer.hpp"
 
 namespace flowtrack::media {
 
 /// Decodes a container with libavcodec.
 class SoftwareSource final : public Source {
  public:
-  SoftwareSource(std::unique_ptr<Demuxer> demuxer, Session& session);
+  SoftwareSource(std::unique_ptr<Demuxer> demuxer, SourceContext& context);
 
   Decoded next() override;
   void skip_towards(std::int64_t pts) override;
@@ -17,7 +17,7 @@ class SoftwareSource final : public Source {
   void feed();
   PacketPtr read_keeping_up();
 
-  Session& session_;
+  SourceContext& context_;
   std::unique_ptr<Demuxer> demuxer_;
   Owned<AVCodecContext> decoder_;
   Clock::time_point last_read_;

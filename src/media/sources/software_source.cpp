@@ -1,4 +1,4 @@
-#include "media/software_source.hpp"
+#include "media/sources/software_source.hpp"
 
 #include <utility>
 
@@ -6,28 +6,28 @@
 
 namespace flowtrack::media {
 
-SoftwareSource::SoftwareSource(std::unique_ptr<Demuxer> demuxer, Session& session)
-    : session_{session}, demuxer_{std::move(demuxer)} {
+SoftwareSource::SoftwareSource(std::unique_ptr<Demuxer> demuxer, SourceContext& context)
+    : context_{context}, demuxer_{std::move(demuxer)} {
   info = demuxer_->describe();
   const Container& container = demuxer_->container();
   // Each frame thread would add a frame of delay to a live source.
   decoder_ =
       open_decoder(*container.video().codecpar, container.video().time_base,
-                   session.options.threads, info.live, &session.damage, container.location().name);
+                   context.options.threads, info.live, &context.damage, container.location().name);
 }
 
 Decoded SoftwareSource::next() {
   FramePtr frame = own(av_frame_alloc());
   for (int code = 0; (code = avcodec_receive_frame(decoder_.get(), frame.get())) != 0;) {
     if (code == AVERROR_EOF || (code == AVERROR(EAGAIN) && flushed_)) return {};
-    if (code != AVERROR(EAGAIN)) session_.damage.note(error_text(code));
+    if (code != AVERROR(EAGAIN)) context_.damage.note(error_text(code));
     if (code == AVERROR(ENOMEM)) throw std::bad_alloc{};
     if (code == AVERROR(EAGAIN)) feed();
   }
   check_frame_size(frame->width, frame->height, demuxer_->container().location().name);
-  if (damage_before_joining_) session_.damage.forgive(*std::exchange(damage_before_joining_, {}));
+  if (damage_before_joining_) context_.damage.forgive(*std::exchange(damage_before_joining_, {}));
   if (frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
-    session_.damage.note("a frame could not be decoded whole");
+    context_.damage.note("a frame could not be decoded whole");
   }
   frame->pts = frame->best_effort_timestamp;
   return {std::move(frame), last_read_};
@@ -40,17 +40,17 @@ void SoftwareSource::feed() {
   flushed_ = !packet;
   // A broadcast that was joined between keyframes is not damaged, though it cannot be decoded yet.
   if (packet && !std::exchange(started_, true) && (packet->flags & AV_PKT_FLAG_KEY) == 0) {
-    damage_before_joining_ = session_.damage.count();
+    damage_before_joining_ = context_.damage.count();
   }
   if (const int code = avcodec_send_packet(decoder_.get(), packet.get()); code < 0)
-    session_.damage.note(error_text(code));
+    context_.damage.note(error_text(code));
 }
 
 /// Where decoding is slower than the stream, the backlog is dropped up to a fresh keyframe.
 PacketPtr SoftwareSource::read_keeping_up() {
   constexpr double kMaxBacklog = 1;
   constexpr double kWaited = 0.005;
-  for (bool dropping = false;; ++session_.skipped) {
+  for (bool dropping = false;; ++context_.skipped) {
     const Clock::time_point asked = Clock::now();
     PacketPtr packet = demuxer_->read();
     if (!packet || packet->dts == AV_NOPTS_VALUE) return packet;
@@ -68,11 +68,11 @@ void SoftwareSource::skip_towards(std::int64_t pts) {
   if (!demuxer_->seek_before(pts)) return;
   avcodec_flush_buffers(decoder_.get());
   flushed_ = false;
-  damage_before_joining_ = session_.damage.count();
+  damage_before_joining_ = context_.damage.count();
 }
 
-std::unique_ptr<Source> open_software(const Location& location, Session& session) {
-  return std::make_unique<SoftwareSource>(std::make_unique<Demuxer>(location, session), session);
+std::unique_ptr<Source> open_software(const Location& location, SourceContext& context) {
+  return std::make_unique<SoftwareSource>(std::make_unique<Demuxer>(location, context), context);
 }
 
 }  // namespace flowtrack::media

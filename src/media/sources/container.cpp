@@ -1,4 +1,4 @@
-#include "media/container.hpp"
+#include "media/sources/container.hpp"
 
 extern "C" {
 #include <libavdevice/avdevice.h>
@@ -13,6 +13,11 @@ namespace flowtrack::media {
 namespace {
 
 using Kind = Location::Kind;
+
+// A playlist may name other files, but a file may not reach the network, nor a stream the disk.
+constexpr std::string_view kLocalProtocols = "file,crypto,data";
+constexpr std::string_view kNetworkProtocols =
+    "http,https,httpproxy,tcp,tls,udp,rtp,srtp,srt,rtmp,rtmps,crypto";
 
 /// FFmpeg shows text files as video, and cover art as a video stream.
 bool is_moving_picture(const AVStream& stream) {
@@ -30,6 +35,19 @@ void check_sizes(const AVFormatContext& format, std::string_view name) {
     if (is_moving_picture(*stream) && codec.width > 0 && codec.height > 0)
       check_frame_size(codec.width, codec.height, name);
   }
+}
+
+/// It decodes a little, so it too needs the limit on a frame's size.
+int find_stream_info(AVFormatContext& format) {
+  std::vector<Dictionary> owners(format.nb_streams);
+  std::vector<AVDictionary*> limits;
+  for (Dictionary& owner : owners) {
+    owner.set("max_pixels", kMaxPaddedPixels);
+    limits.push_back(*owner.address());
+  }
+  const int code = avformat_find_stream_info(&format, limits.empty() ? nullptr : limits.data());
+  for (std::size_t i = 0; i < owners.size(); ++i) *owners[i].address() = limits[i];
+  return code;
 }
 
 const AVInputFormat* configure_camera(const std::string& device, const InputOptions& options,
@@ -52,8 +70,8 @@ const AVInputFormat* configure_camera(const std::string& device, const InputOpti
 
 }  // namespace
 
-Container::Container(const Location& location, Session& session)
-    : location_{location}, session_{session} {
+Container::Container(const Location& location, SourceContext& context)
+    : location_{location}, context_{context} {
   take_logged_error();
   open();
   check_sizes(*format_, location.name);
@@ -72,13 +90,10 @@ Container::Container(const Location& location, Session& session)
 }
 
 void Container::open() {
-  const InputOptions& options = session_.options;
+  const InputOptions& options = context_.options;
   Dictionary settings;
-  // A playlist may name other files, but a file may not reach the network, nor a stream the disk.
   settings.set("protocol_whitelist",
-               location_.kind == Kind::url
-                   ? "http,https,httpproxy,tcp,tls,udp,rtp,srtp,srt,rtmp,rtmps,crypto"
-                   : "file,crypto,data");
+               location_.kind == Kind::url ? kNetworkProtocols : kLocalProtocols);
   std::string address = location_.address;
   const AVInputFormat* input_format = nullptr;
   if (location_.kind == Kind::camera) {
@@ -88,7 +103,7 @@ void Container::open() {
     settings.set("overrun_nonfatal", 1);
     settings.set("fpsprobesize", 3);
   } else {
-    if (location_.kind == Kind::pipe) pipe_.emplace(location_, session_.stop);
+    if (location_.kind == Kind::pipe) pipe_.emplace(location_, context_.stop);
     // The prefix keeps a colon in the name from reading as a protocol.
     address = pipe_ ? "" : "file:" + address;
     settings.set("pattern_type", "none");
@@ -96,7 +111,7 @@ void Container::open() {
   }
 
   AVFormatContext* format = own(avformat_alloc_context()).release();  // a failed open frees it
-  format->opaque = &session_.damage;
+  format->opaque = &context_.damage;
   format->interrupt_callback = {
       [](void* self) { return static_cast<Container*>(self)->should_give_up() ? 1 : 0; }, this};
   if (pipe_) format->pb = pipe_->context();
@@ -110,25 +125,16 @@ void Container::open() {
 }
 
 void Container::probe() {
-  if (location_.kind == Kind::camera)
-    return;  // the driver has said all, and probing would only delay
-  std::vector<Dictionary> owners(format_->nb_streams);
-  std::vector<AVDictionary*> limits;
-  for (Dictionary& owner : owners) {
-    owner.set("max_pixels", kMaxFramePixels + std::int64_t{64} * kMaxFrameSide);
-    limits.push_back(*owner.address());
-  }
+  // The driver has said all, and probing would only delay.
+  if (location_.kind == Kind::camera) return;
   start_timeout();
-  const int code =
-      avformat_find_stream_info(format_.get(), limits.empty() ? nullptr : limits.data());
-  for (std::size_t i = 0; i < owners.size(); ++i) *owners[i].address() = limits[i];
-  if (code < 0) refuse(code);
+  if (const int code = find_stream_info(*format_); code < 0) refuse(code);
 }
 
 void Container::refuse(int code) const {
   if (location_.kind == Kind::camera) fail("{}", camera_advice(location_.name, AVUNERROR(code)));
   if (Clock::now() > deadline_)
-    fail("cannot open {}: no answer in {} s", location_.name, session_.options.timeout);
+    fail("cannot open {}: no answer in {} s", location_.name, context_.options.timeout);
   const std::string detail = take_logged_error();
   fail("cannot open {}: {}{}", location_.name,
        code == AVERROR_INVALIDDATA ? "it is not a readable video" : error_text(code),
@@ -137,13 +143,31 @@ void Container::refuse(int code) const {
 
 void Container::start_timeout() {
   if (location_.kind == Kind::camera || location_.kind == Kind::url) {
-    deadline_ = Clock::now() + as_duration(session_.options.timeout);
+    deadline_ = Clock::now() + as_duration(context_.options.timeout);
   }
 }
 
 bool Container::should_give_up() const {
   // A file never blocks, and reading its sound to the last frame's end must still work.
-  return location_.kind != Kind::file && (session_.stop.requested() || Clock::now() > deadline_);
+  return location_.kind != Kind::file && (context_.stop.requested() || Clock::now() > deadline_);
+}
+
+double stated_seconds(const std::filesystem::path& file) {
+  capture_ffmpeg_log();
+  Dictionary settings;
+  settings.set("protocol_whitelist", kLocalProtocols);
+  AVFormatContext* opened = nullptr;
+  if (avformat_open_input(&opened, ("file:" + file.string()).c_str(), nullptr, settings.address()) <
+      0)
+    return 0;
+  const Owned<AVFormatContext> format{opened};
+  for (const AVStream* stream : std::span{format->streams, format->nb_streams}) {
+    if (is_moving_picture(*stream) && stream->duration > 0) {
+      return static_cast<double>(stream->duration) * av_q2d(stream->time_base);
+    }
+  }
+  if (format->duration <= 0) find_stream_info(*format);  // a transport stream has no header
+  return std::max(static_cast<double>(format->duration) / AV_TIME_BASE, 0.0);
 }
 
 }  // namespace flowtrack::media

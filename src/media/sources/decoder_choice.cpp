@@ -3,7 +3,7 @@
 #include "core/log.hpp"
 #include "media/nvdec/nvdec_source.hpp"
 #include "media/orientation.hpp"
-#include "media/software_source.hpp"
+#include "media/sources/software_source.hpp"
 
 namespace flowtrack::media {
 namespace {
@@ -31,8 +31,8 @@ void require_nvdec_to_suit(const Demuxer& demuxer, const InputOptions& options) 
 /// NVDEC until it meets damage or anything else that software might decode differently.
 class FallingBack final : public Source {
  public:
-  FallingBack(Location location, Session& session, std::unique_ptr<Source> nvdec)
-      : location_{std::move(location)}, session_{session}, source_{std::move(nvdec)} {
+  FallingBack(Location location, SourceContext& context, std::unique_ptr<Source> nvdec)
+      : location_{std::move(location)}, context_{context}, source_{std::move(nvdec)} {
     info = source_->info;
   }
 
@@ -59,8 +59,8 @@ class FallingBack final : public Source {
   void fall_back(std::string_view reason) {
     fell_back_ = true;
     source_.reset();
-    session_.audio.clear();  // it will be read again
-    source_ = open_software(location_, session_);
+    context_.audio.clear();  // it will be read again
+    source_ = open_software(location_, context_);
     info.decoder = (last_pts_ ? info.decoder + ", and then " : "") + software_because(reason);
     if (!last_pts_) return;
     log().info("going on in {}", software_because(reason));
@@ -69,7 +69,7 @@ class FallingBack final : public Source {
   }
 
   Location location_;
-  Session& session_;
+  SourceContext& context_;
   std::unique_ptr<Source> source_;
   std::optional<std::int64_t> last_pts_;  ///< of the last frame from NVDEC
   bool fell_back_ = false;
@@ -77,11 +77,11 @@ class FallingBack final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_container(const Location& location, Session& session) {
-  const InputOptions& options = session.options;
-  if (options.decoder == DecoderChoice::software) return open_software(location, session);
+std::unique_ptr<Source> open_container(const Location& location, SourceContext& context) {
+  const InputOptions& options = context.options;
+  if (options.decoder == DecoderChoice::software) return open_software(location, context);
   const bool automatic = options.decoder == DecoderChoice::automatic;
-  auto demuxer = std::make_unique<Demuxer>(location, session);
+  auto demuxer = std::make_unique<Demuxer>(location, context);
   int engines = 0;
   try {
     if (!options.gpu) fail("the tracker is not on a GPU");
@@ -89,13 +89,13 @@ std::unique_ptr<Source> open_container(const Location& location, Session& sessio
     if (automatic) require_nvdec_to_suit(*demuxer, options);
   } catch (const Error& error) {
     if (!automatic) fail("NVDEC cannot decode {}: {}", location.name, error.what());
-    auto software = std::make_unique<SoftwareSource>(std::move(demuxer), session);
+    auto software = std::make_unique<SoftwareSource>(std::move(demuxer), context);
     software->info.decoder = software_because(error.what());
     return software;
   }
-  auto nvdec = std::make_unique<NvdecSource>(std::move(demuxer), session, engines, automatic);
+  auto nvdec = std::make_unique<NvdecSource>(std::move(demuxer), context, engines, automatic);
   if (!automatic) return nvdec;
-  return std::make_unique<FallingBack>(location, session, std::move(nvdec));
+  return std::make_unique<FallingBack>(location, context, std::move(nvdec));
 }
 
 }  // namespace flowtrack::media

@@ -1,0 +1,17 @@
+#include "media/sources/source.hpp"
+
+namespace flowtrack::media {
+
+AVRational frame_rate_from(double fps) { return av_d2q(fps > 0 ? fps : 30, 1'000'000); }
+
+std::unique_ptr<Source> open_source(const Location& location, SourceContext& context) {
+  using Kind = Location::Kind;
+  if (location.kind == Kind::url) return open_stream(location, context);
+  if (location.kind != Kind::images && location.kind != Kind::demo)
+    return open_container(location, context);
+  if (context.options.decoder == DecoderChoice::nvdec)
+    fail("NVDEC cannot decode {}: it is not a video file", location.name);
+  return location.kind == Kind::demo ? open_demo(context) : open_images(location, context);
+}
+
+}  // namespace flowtrack::media
