@@ -49,33 +49,40 @@ struct MakeRelief {
   }
 };
 
-/// A few warps per shift, and as many for each picture's own energy. `scores` start as zeros.
+/// A warp correlates one part of the pictures at a run of neighbouring shifts. Two more runs match
+/// each picture with itself, and so start with its energy. `scores` start as zeros.
 struct CorrelateShifts {
+  static constexpr int kRun = 5;
+  static constexpr int kParts = 16;
   static constexpr int kEnergyBefore = kShifts;
-  static constexpr int kEnergyNow = kShifts + 1;
-  static constexpr int kScores = kShifts + 2;
-  static constexpr int kParts = 6;
+  static constexpr int kEnergyNow = kShifts + kRun;
+  static constexpr int kScores = kShifts + 2 * kRun;
+  static_assert(kShiftSide % kRun == 0);
+
   Relief before;
   Relief now;
   int* scores;
 
-  [[nodiscard]] FT_INLINE static int count() { return kScores * kParts; }
+  [[nodiscard]] FT_INLINE static int count() { return kScores / kRun * kParts; }
 
   template <class L>
   FT_INLINE void run(int item) const {
-    const int score = item % kScores;
-    const int part = item / kScores;
+    const int score = item / kParts * kRun;
+    const int part = item % kParts;
     const int offset =
         (score / kShiftSide - kShiftRange) * now.stride() + score % kShiftSide - kShiftRange;
     const std::int16_t* a = score == kEnergyNow ? now.values : before.values;
     const std::int16_t* b = score < kShifts ? now.values + offset : a;
     const int end = now.size() * (part + 1) / kParts;
-    int sum = 0;
-    FT_UNROLL_BY(8)
-    for (int i = now.size() * part / kParts + L::first(); i < end; i += L::kStride)
-      sum += a[i] * b[i];
-    sum = L::total(sum);
-    L::once([&] { atomic_add(scores[score], sum); });
+    std::array<int, kRun> sums{};
+    FT_UNROLL_BY(6)
+    for (int i = now.size() * part / kParts + L::first(); i < end; i += L::kStride) {
+      for (int k = 0; k < kRun; ++k) sums[k] += a[i] * b[i + k];
+    }
+    for (int& sum : sums) sum = L::total(sum);
+    L::once([&] {
+      for (int k = 0; k < kRun; ++k) atomic_add(scores[score + k], sums[k]);
+    });
   }
 };
 
@@ -86,8 +93,8 @@ FT_INLINE Key find_peak(const Score* scores, int side, int avoid = 0, int radius
   Key best = 0;
   FT_UNROLL_BY(10)
   for (int i = L::first(); i < side * side; i += L::kStride) {
-    const bool near =
-        larger(std::abs(i % side - avoid % side), std::abs(i / side - avoid / side)) <= radius;
+    const bool near = radius >= 0 && larger(std::abs(i % side - avoid % side),
+                                            std::abs(i / side - avoid / side)) <= radius;
     const auto score = static_cast<float>(scores[i]);
     best = larger(best, make_key(score > 0 && !near ? score : 0, i));
   }

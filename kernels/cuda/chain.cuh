@@ -1,7 +1,10 @@
-// Launching a kernel so that it starts up while the one before it is still running.
+// Launching a kernel so that it starts up while the one before it is still winding down.
 //
 // A frame is a chain of some twenty short kernels, and the gaps between ordinary launches would be
 // a good part of its time. From Hopper on, programmatic dependent launch hides them.
+//
+// No kernel triggers the next before its own end. Blocks that start early crowd onto whichever
+// multiprocessors have room, and those then finish last.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -12,7 +15,6 @@ namespace flowtrack::kernels::cuda {
 __device__ __forceinline__ void join_chain() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
-  cudaTriggerProgrammaticLaunchCompletion();
 #endif
 }
 

@@ -2,7 +2,7 @@
 //
 // A block owns 128 x 64 pixels of the base and what lies above them. It works in shared memory, on
 // tiles with enough halo for all that follows, so the source is read once and no level is read
-// back. Pixels go four to a word throughout.
+// back. Pixels go four to a word throughout, and to memory straight from the thread that made them.
 
 #include <algorithm>
 
@@ -18,85 +18,94 @@ constexpr int kOwnWords = 32;
 constexpr int kOwnRows = 64;
 constexpr int kHalvings = 3;
 
-/// The block's own part of a level, with a halo of words and of rows on each side.
+/// A word of a row that goes on for ever by repeating its edge pixels.
+struct ClampedWord {
+  __device__ ClampedWord(int word, int width) : index{word} {
+    if (word >= 0 && 4 * word + 4 <= width) return;
+    const unsigned inside = (1U << 4 * clamp(width - 4 * word, 0, 4)) - 1;
+    index = clamp(word, 0, (width - 1) >> 2);
+    selector = word < 0 ? 0 : (selector & inside) | (0x1111 * ((width - 1) & 3) & ~inside);
+  }
+
+  /// Makes it from the picture's word at `index`.
+  __device__ unsigned from(unsigned nearest) const { return __byte_perm(nearest, 0, selector); }
+
+  int index;
+  unsigned selector = 0x3210;
+};
+
+__device__ unsigned& word_of(const Plane& level, int word, int y) {
+  return *reinterpret_cast<unsigned*>(level.at(4 * word, y));
+}
+
+/// The block's own part of a level, with a halo of words and of rows on each side. What lies
+/// outside the picture repeats its edge.
 template <int Level, int HaloWords, int HaloRows>
 struct Tile {
   static constexpr int kWords = (kOwnWords >> Level) + 2 * HaloWords;
   static constexpr int kRows = (kOwnRows >> Level) + 2 * HaloRows;
-  unsigned words[kRows][kWords];
+  /// A thread keeps to one column, so whatever depends on that is computed once.
+  static constexpr int kRowsAtOnce = kThreads / kWords;
+  alignas(8) unsigned words[kRows][kWords];
 
-  static __device__ int own_word() { return blockIdx.x * (kOwnWords >> Level); }
-  static __device__ int own_row() { return blockIdx.y * (kOwnRows >> Level); }
-  static __device__ int first_word() { return own_word() - HaloWords; }
-  static __device__ int first_row() { return own_row() - HaloRows; }
+  static __device__ int first_word() { return blockIdx.x * (kOwnWords >> Level) - HaloWords; }
+  static __device__ int first_row() { return blockIdx.y * (kOwnRows >> Level) - HaloRows; }
+  static __device__ int thread_column() { return threadIdx.x % kWords; }
+  static __device__ int thread_row() { return threadIdx.x / kWords; }
 
-  __device__ std::uint8_t& pixel(int x, int y) {
-    return reinterpret_cast<std::uint8_t*>(words[y - first_row()])[x - 4 * first_word()];
+  /// In the level's coordinates.
+  __device__ const unsigned* at(int word, int y) const {
+    return &words[y - first_row()][word - first_word()];
   }
 
-  /// Calls `visit(word, row)`, in tile coordinates, once for each word. A thread keeps to one
-  /// column, so whatever depends on that is computed once.
+  /// Sets a row of this thread's column, and writes it to `level` if it is the block's own. Own
+  /// rows may overshoot the picture, as they stay within its margin; own words may not.
+  __device__ void put(int row, unsigned value, const Plane& level) {
+    static_assert(kOwnRows <= kMargin);
+    words[row][thread_column()] = value;
+    const int word = first_word() + thread_column();
+    if (thread_column() >= HaloWords && thread_column() < kWords - HaloWords &&
+        4 * word < level.width && row >= HaloRows && row < kRows - HaloRows) {
+      word_of(level, word, first_row() + row) = value;
+    }
+  }
+
+  /// Calls `visit(row)` for this thread's share of its column.
   template <class Visit>
-  static __device__ void each_word(Visit visit) {
-    constexpr int kRowsAtOnce = kThreads / kWords;
-    const int word = threadIdx.x % kWords;
-    const int top = threadIdx.x / kWords;
-    if (top >= kRowsAtOnce) return;
+  static __device__ void each_row(Visit visit) {
 #pragma unroll
     for (int first = 0; first < kRows; first += kRowsAtOnce) {
-      if (first + kRowsAtOnce <= kRows || first + top < kRows) visit(word, first + top);
+      if (first + kRowsAtOnce <= kRows || first + thread_row() < kRows) visit(first + thread_row());
     }
   }
+  static __device__ bool has_rows() { return thread_row() < smaller(kRowsAtOnce, kRows); }
 
-  static __device__ bool is_inside(const Plane& level) {
-    return first_word() >= 0 && first_row() >= 0 && 4 * (first_word() + kWords) <= level.width &&
-           first_row() + kRows <= level.height;
+  /// For a block at the picture's edge: writes the border beyond it.
+  __device__ void store_border(const Plane& level) const {
+    const int past_words = (level.width + 3) >> 2;
+    const Rect own{first_word() + HaloWords, first_row() + HaloRows,
+                   smaller(first_word() + kWords - HaloWords, past_words),
+                   smaller(first_row() + kRows - HaloRows, level.height)};
+    const int top = own.top == 0 ? -kBorder : own.top;
+    const int bottom = own.bottom == level.height ? own.bottom + kBorder : own.bottom;
+    constexpr int kAcross = kOwnWords >> Level;
+    if (top < 0) store<kAcross>({own.left, top, own.right, 0}, level);
+    if (bottom > own.bottom) store<kAcross>({own.left, own.bottom, own.right, bottom}, level);
+    if (own.left == 0) store<kBorder / 4>({-kBorder / 4, top, 0, bottom}, level);
+    if (own.right == past_words)
+      store<kBorder / 4>({own.right, top, own.right + kBorder / 4, bottom}, level);
   }
 
-  /// Makes what lies outside the picture repeat its edge. Ends with a barrier.
-  __device__ void repeat_edges(const Plane& level) {
-    __syncthreads();
-    if (is_inside(level)) return;
-    each_word([&](int word, int row) {
-      const int left = 4 * (first_word() + word);
-      const int y = first_row() + row;
-      const int source_y = clamp(y, 0, level.height - 1);
-      if (y == source_y && left >= 0 && left + 4 <= level.width) return;
-#pragma unroll
-      for (int x = left; x < left + 4; ++x) {
-        const int source_x = clamp(x, 0, level.width - 1);
-        if (x != source_x || y != source_y) pixel(x, y) = pixel(source_x, source_y);
-      }
-    });
-    __syncthreads();
-  }
-
-  /// Writes the block's own part and, at the picture's edge, the border beyond it.
-  __device__ void store(const Plane& level) {
-    if (blockIdx.x > 0 && blockIdx.y > 0 && blockIdx.x + 1 < gridDim.x &&
-        blockIdx.y + 1 < gridDim.y) {
-      auto* const out = reinterpret_cast<unsigned*>(level.at(4 * own_word(), own_row()));
-      Tile<Level, 0, 0>::each_word([&](int word, int row) {
-        out[row * (level.stride / 4) + word] = words[row + HaloRows][word + HaloWords];
-      });
-      return;
-    }
-    constexpr int kAcross = kOwnWords >> Level > 8 ? 32 : 16;
-    const int left = blockIdx.x == 0 ? -kBorder / 4 : own_word();
-    const int top = blockIdx.y == 0 ? -kBorder : own_row();
-    const int right = blockIdx.x + 1 == gridDim.x ? divide_up(level.width + kBorder, 4)
-                                                  : own_word() + (kOwnWords >> Level);
-    const int bottom =
-        blockIdx.y + 1 == gridDim.y ? level.height + kBorder : own_row() + (kOwnRows >> Level);
-    for (int word = left + threadIdx.x % kAcross; word < right; word += kAcross) {
-      const int x = clamp(4 * word, 0, level.width - 1);
-      // Beyond the edge, every byte of the word is the edge's.
-      const unsigned selector = x == 4 * word ? 0x3210 : 0x1111 * (x % 4);
-      for (int y = top + threadIdx.x / kAcross; y < bottom; y += kThreads / kAcross) {
-        const unsigned value =
-            words[clamp(y, 0, level.height - 1) - first_row()][x / 4 - first_word()];
-        reinterpret_cast<unsigned*>(level.at(0, y))[word] = __byte_perm(value, 0, selector);
-      }
+ private:
+  template <int Across>
+  __device__ void store(Rect strip, const Plane& level) const {
+    const int word = strip.left + threadIdx.x % Across;
+    const int top = strip.top + threadIdx.x / Across;
+    if (word >= strip.right || top >= smaller(strip.bottom, strip.top + kThreads / Across)) return;
+    const ClampedWord column{word, level.width};
+#pragma unroll 1
+    for (int y = top; y < strip.bottom; y += kThreads / Across) {
+      word_of(level, word, y) = column.from(*at(column.index, clamp(y, 0, level.height - 1)));
     }
   }
 };
@@ -108,35 +117,50 @@ using Tile1 = Tile<1, 3, 6>;
 using Tile0 = Tile<0, 7, 14>;
 using SharpTile = Tile<0, 8, 16>;
 
-template <class Tile>
-__device__ void load(Tile& tile, const Source& source, const Plane& size) {
-  const bool aligned =
-      source.channels == Channels::gray &&
-      (reinterpret_cast<std::uintptr_t>(source.pixels) | source.stride | size.width) % 4 == 0;
-  if (aligned) {
-    Tile::each_word([&](int word, int row) {
-      const int left = 4 * (Tile::first_word() + word);
-      const int x = clamp(left, 0, size.width - 4);
-      const int y = clamp(Tile::first_row() + row, 0, size.height - 1);
-      const unsigned value =
-          *reinterpret_cast<const unsigned*>(source.pixels + y * source.stride + x);
-      tile.words[row][word] = __byte_perm(value, 0, left < x ? 0x0000 : left > x ? 0x3333 : 0x3210);
+/// Calls `put(row, word)` with this thread's share of a `Tile` of the source.
+template <class Tile, class Put>
+__device__ void load(const Source& source, const Plane& size, Put put) {
+  if (!Tile::has_rows()) return;
+  const int word = Tile::first_word() + Tile::thread_column();
+  const auto y_of = [&](int row) { return clamp(Tile::first_row() + row, 0, size.height - 1); };
+  if (source.channels == Channels::gray &&
+      (reinterpret_cast<std::uintptr_t>(source.pixels) | source.stride | size.width) % 4 == 0) {
+    const ClampedWord column{word, size.width};
+    const std::uint8_t* top = source.pixels + 4 * column.index;
+    // All the loads come first, so that they wait side by side.
+    std::array<unsigned, divide_up(Tile::kRows, Tile::kRowsAtOnce)> loaded;
+    int count = 0;
+    Tile::each_row([&](int row) {
+      loaded[count++] = *reinterpret_cast<const unsigned*>(top + y_of(row) * source.stride);
     });
-  } else {
-    for (int i = threadIdx.x; i < 4 * Tile::kWords * Tile::kRows; i += kThreads) {
-      const int x = 4 * Tile::first_word() + i % (4 * Tile::kWords);
-      const int y = Tile::first_row() + i / (4 * Tile::kWords);
-      tile.pixel(x, y) = source.gray(clamp(x, 0, size.width - 1), clamp(y, 0, size.height - 1));
-    }
+    count = 0;
+    Tile::each_row([&](int row) { put(row, column.from(loaded[count++])); });
+    return;
   }
-  __syncthreads();
+  for (int row = Tile::thread_row(); row < Tile::kRows; row += Tile::kRowsAtOnce) {
+    unsigned value = 0;
+#pragma unroll
+    for (int c = 0; c < 4; ++c) {
+      value |= source.gray(clamp(4 * word + c, 0, size.width - 1), y_of(row)) << 8 * c;
+    }
+    put(row, value);
+  }
+}
+
+/// The bytes at place `Byte` of four sums, as one word.
+template <int Byte>
+__device__ unsigned pack_bytes(const int (&sums)[4]) {
+  constexpr unsigned kPair = 0x40 + 0x11 * Byte;
+  return __byte_perm(__byte_perm(sums[0], sums[1], kPair), __byte_perm(sums[2], sums[3], kPair),
+                     0x5410);
 }
 
 /// A thread walks down a run of rows in one column of words, so that it reuses its row sums.
-__device__ void blur(const SharpTile& sharp, Tile0& blurred, Filter filter) {
-  constexpr int kRun = divide_up(Tile0::kRows, kThreads / Tile0::kWords);
-  const int word = threadIdx.x % Tile0::kWords;
-  const int top = threadIdx.x / Tile0::kWords * kRun;
+__device__ void blur(const SharpTile& sharp, Filter filter, Tile0& blurred, const Plane& level) {
+  constexpr int kRun = divide_up(Tile0::kRows, Tile0::kRowsAtOnce);
+  const ClampedWord column{Tile0::first_word() + Tile0::thread_column(), level.width};
+  const int word = column.index - Tile0::first_word();
+  const int top = Tile0::thread_row() * kRun;
   const unsigned four_taps = pack_taps(filter.outer, filter.inner, filter.centre, filter.inner);
   int across[kRun + 4][4];
 #pragma unroll
@@ -151,28 +175,45 @@ __device__ void blur(const SharpTile& sharp, Tile0& blurred, Filter filter) {
           dot_taps(from[c], four_taps, dot_taps(from[c + 1], pack_taps(0, 0, 0, filter.outer)));
     }
     if (r < 4 || top + r - 4 >= Tile0::kRows) continue;
-    unsigned out = 0;
+    int sums[4];
 #pragma unroll
     for (int c = 0; c < 4; ++c) {
-      out |= Filter::round(filter.outer * (across[r - 4][c] + across[r][c]) +
-                           filter.inner * (across[r - 3][c] + across[r - 1][c]) +
-                           filter.centre * across[r - 2][c])
-             << 8 * c;
+      sums[c] = Filter::round(filter.outer * (across[r - 4][c] + across[r][c]) +
+                              filter.inner * (across[r - 3][c] + across[r - 1][c]) +
+                              filter.centre * across[r - 2][c]);
     }
-    blurred.words[top + r - 4][word] = out;
+    blurred.put(top + r - 4, column.from(pack_bytes<0>(sums)), level);
   }
+}
+
+/// Blurring a repeated edge does not give the blurred edge repeated, so the two rows that halving
+/// reads above and below the picture are set afresh.
+__device__ void repeat_edge_rows(Tile0& tile, const Plane& level) {
+  const int turn = Tile0::thread_row();
+  const int y = turn < 2 ? turn - 2 : level.height + turn - 2;
+  const int row = y - Tile0::first_row();
+  if (turn >= 4 || row < 0 || row >= Tile0::kRows) return;
+  tile.words[row][Tile0::thread_column()] =
+      *tile.at(Tile0::first_word() + Tile0::thread_column(), clamp(y, 0, level.height - 1));
 }
 
 /// The binomial filter's 25 weights are small enough to be byte taps, so each output is a chain
 /// of ten dot products.
 template <class Fine, class Coarse>
 __device__ void halve(const Fine& fine, Coarse& coarse, const Plane& level) {
-  Coarse::each_word([&](int word, int row) {
+  __syncthreads();
+  if (!Coarse::has_rows()) return;
+  const ClampedWord column{Coarse::first_word() + Coarse::thread_column(), level.width};
+  Coarse::each_row([&](int row) {
+    const int y = clamp(Coarse::first_row() + row, 0, level.height - 1);
+    const auto* pairs = reinterpret_cast<const uint2*>(fine.at(2 * column.index - 1, 2 * y - 2));
     int sums[4] = {128, 128, 128, 128};
 #pragma unroll
-    for (int r = 0; r < 5; ++r) {
+    for (int r = 0; r < 5; ++r, pairs += Fine::kWords / 2) {
       const unsigned w = r == 2 ? 6 : r % 2 == 1 ? 4 : 1;
-      const unsigned* in = &fine.words[2 * row + r][2 * word];
+      const uint2 left = pairs[0];
+      const uint2 right = pairs[1];
+      const unsigned in[4] = {left.x, left.y, right.x, right.y};
 #pragma unroll
       for (int pair = 0; pair < 2; ++pair) {
         int& even = sums[2 * pair];
@@ -183,20 +224,19 @@ __device__ void halve(const Fine& fine, Coarse& coarse, const Plane& level) {
         odd = dot_taps(in[pair + 2], w, odd);
       }
     }
-    coarse.words[row][word] =
-        sums[0] >> 8 | sums[1] >> 8 << 8 | sums[2] >> 8 << 16 | sums[3] >> 8 << 24;
+    coarse.put(row, column.from(pack_bytes<1>(sums)), level);
   });
-  coarse.repeat_edges(level);
-  coarse.store(level);
 }
 
 struct Levels {
   Plane plane[kHalvings + 1];
   int count;
-  bool store_base;
 };
 
-template <bool Blurs>
+/// How the first of the levels comes from the source. A later launch starts from one that is there.
+enum class Base : std::uint8_t { blurred, copied, in_place };
+
+template <Base kBase>
 __global__ void __launch_bounds__(kThreads, 2)
     build_levels(const Source source, const Filter filter, const __grid_constant__ Levels levels) {
   __shared__ Tile0 tile0;
@@ -204,35 +244,59 @@ __global__ void __launch_bounds__(kThreads, 2)
   __shared__ Tile2 tile2;
   __shared__ Tile3 tile3;
   join_chain();
-  if constexpr (Blurs) {
+  const Plane& base = levels.plane[0];
+  if constexpr (kBase == Base::blurred) {
     __shared__ SharpTile sharp;
-    load(sharp, source, levels.plane[0]);
-    blur(sharp, tile0, filter);
-    tile0.repeat_edges(levels.plane[0]);
+    load<SharpTile>(source, base, [&](int row, unsigned value) {
+      sharp.words[row][SharpTile::thread_column()] = value;
+    });
+    __syncthreads();
+    blur(sharp, filter, tile0, base);
+    __syncthreads();
+    repeat_edge_rows(tile0, base);
   } else {
-    load(tile0, source, levels.plane[0]);
+    load<Tile0>(source, base, [&](int row, unsigned value) {
+      if constexpr (kBase == Base::copied) {
+        tile0.put(row, value, base);
+      } else {
+        tile0.words[row][Tile0::thread_column()] = value;
+      }
+    });
   }
-  if (levels.store_base) tile0.store(levels.plane[0]);
   if (levels.count > 1) halve(tile0, tile1, levels.plane[1]);
   if (levels.count > 2) halve(tile1, tile2, levels.plane[2]);
   if (levels.count > 3) halve(tile2, tile3, levels.plane[3]);
+
+  if (blockIdx.x > 0 && blockIdx.y > 0 && blockIdx.x + 1 < gridDim.x && blockIdx.y + 1 < gridDim.y)
+    return;
+  __syncthreads();
+  if (kBase != Base::in_place) tile0.store_border(base);
+  if (levels.count > 1) tile1.store_border(levels.plane[1]);
+  if (levels.count > 2) tile2.store_border(levels.plane[2]);
+  if (levels.count > 3) tile3.store_border(levels.plane[3]);
+}
+
+template <Base kBase>
+cudaError_t build_from(int base, const Source& source, Filter blur, const Pyramid& pyramid,
+                       cudaStream_t stream) {
+  Levels levels{{}, smaller(pyramid.levels - base, kHalvings + 1)};
+  std::copy_n(&pyramid.level[base], levels.count, levels.plane);
+  const Plane& plane = pyramid.level[base];
+  const dim3 blocks(divide_up(plane.width, 4 * kOwnWords), divide_up(plane.height, kOwnRows));
+  return launch<build_levels<kBase>>(blocks, kThreads, stream, source, blur, levels);
 }
 
 }  // namespace
 
 cudaError_t build_pyramid(const Source& source, Filter blur, const Pyramid& pyramid,
                           cudaStream_t stream) {
-  cudaError_t status = cudaSuccess;
-  for (int base = 0; status == cudaSuccess && (base == 0 || base + 1 < pyramid.levels);
+  cudaError_t status = blur.is_identity()
+                           ? build_from<Base::copied>(0, source, blur, pyramid, stream)
+                           : build_from<Base::blurred>(0, source, blur, pyramid, stream);
+  for (int base = kHalvings; status == cudaSuccess && base + 1 < pyramid.levels;
        base += kHalvings) {
-    Levels levels{{}, smaller(pyramid.levels - base, kHalvings + 1), base == 0};
-    std::copy_n(&pyramid.level[base], levels.count, levels.plane);
     const Plane& plane = pyramid.level[base];
-    const dim3 blocks(divide_up(plane.width, 4 * kOwnWords), divide_up(plane.height, kOwnRows));
-    const Source from = base == 0 ? source : Source{plane.origin, plane.stride};
-    status = base == 0 && !blur.is_identity()
-                 ? launch<build_levels<true>>(blocks, kThreads, stream, from, blur, levels)
-                 : launch<build_levels<false>>(blocks, kThreads, stream, from, blur, levels);
+    status = build_from<Base::in_place>(base, {plane.origin, plane.stride}, {}, pyramid, stream);
   }
   return status;
 }

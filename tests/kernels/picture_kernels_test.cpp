@@ -11,8 +11,8 @@ namespace {
 
 using kernels::kBorder;
 
-const std::vector<cv::Size> kSizes{{1, 1},    {3, 5},    {16, 16},  {17, 31},
-                                   {128, 64}, {129, 65}, {132, 70}, {515, 203}};
+const std::vector<cv::Size> kSizes{{1, 1},    {3, 5},    {16, 16},   {17, 31},  {128, 64},
+                                   {129, 65}, {132, 70}, {388, 130}, {515, 203}};
 
 /// A picture's pyramid on one device.
 class Built {
