@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 
 #include "core/log.hpp"
 #include "media/compat.hpp"
@@ -73,6 +74,20 @@ AVPixelFormat input_format(const AVCodec& encoder) {
   return avcodec_find_best_pix_fmt_of_list(formats, AV_PIX_FMT_YUV420P, 0, nullptr);
 }
 
+/// Each try at NVENC makes a CUDA context, which takes longer than a short clip does. So where the
+/// first try for a size has failed, there is no second.
+int open_on_gpu(const Muxer& muxer, AVCodecContext& context, Dictionary& settings, int gpu) {
+  static std::mutex mutex;
+  static std::map<std::tuple<AVCodecID, int, int, int>, int> first_results;
+  const std::lock_guard lock{mutex};
+  const auto [first, is_new] =
+      first_results.try_emplace({context.codec_id, gpu, context.width, context.height});
+  if (first->second < 0) return first->second;
+  const int result = muxer.open_encoder(context, settings);
+  if (is_new) first->second = result;
+  return result;
+}
+
 void tune(AVCodecContext& context, const EncoderOptions& options, Dictionary& settings) {
   const auto* const known =
       std::ranges::find(kEncoders, std::string_view{context.codec->name}, &KnownEncoder::name);
@@ -121,7 +136,9 @@ Owned<AVCodecContext> open_video_encoder(const Muxer& muxer, const Description& 
     context->thread_count = options.threads;
     Dictionary settings;
     tune(*context, options, settings);
-    const int code = muxer.open_encoder(*context, settings);
+    const int code = is_on_gpu(*encoder)
+                         ? open_on_gpu(muxer, *context, settings, options.gpu.value_or(0))
+                         : muxer.open_encoder(*context, settings);
     if (code >= 0) return context;
     const std::string detail = take_logged_error();
     problem = fmt::format("{} does not open: {}", encoder->name,

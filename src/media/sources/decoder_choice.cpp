@@ -16,10 +16,12 @@ std::string software_because(std::string_view reason) {
 void require_nvdec_to_suit(const Demuxer& demuxer, const InputOptions& options) {
   constexpr int kLeastPixels = 1280 * 720;
   constexpr double kLongSkip = 30;
+  constexpr double kLeastSeconds = 2;  // software is done with less before a session has opened
   const AVCodecParameters& codec = *demuxer.container().video().codecpar;
   const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(codec.format));
   if (demuxer.container().location().kind != Location::Kind::file) fail("the input is not a file");
   if (codec.width * codec.height < kLeastPixels) fail("the picture is small");
+  if (demuxer.describe().seconds.value_or(INFINITY) < kLeastSeconds) fail("the video is short");
   if (options.start > kLongSkip) fail("it can seek to the start");
   if (!orientation_of(demuxer.describe().description, nullptr).filters.empty())
     fail("the frames must be turned on the host");
