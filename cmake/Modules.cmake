@@ -27,6 +27,8 @@ endif()
 if(FLOWTRACK_SANITIZE)
   target_compile_options(flowtrack_flags INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${FLOWTRACK_SANITIZE};-fno-sanitize-recover=all;-g1>")
+  # Instrumented code makes GCC see unset values inside std::regex.
+  target_compile_options(flowtrack_flags INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>)
   target_link_options(flowtrack_flags INTERFACE -fsanitize=${FLOWTRACK_SANITIZE})
 endif()
 
