@@ -17,6 +17,15 @@ SoftwareSource::SoftwareSource(std::unique_ptr<Demuxer> demuxer, SourceContext& 
 }
 
 Decoded SoftwareSource::next() {
+  Decoded decoded = decode();
+  // A seek goes to a keyframe, and that may lie behind what has been delivered.
+  while (has_sought_ && decoded.frame && decoded.frame->pts <= latest_pts_) decoded = decode();
+  has_sought_ = false;
+  if (decoded.frame) latest_pts_ = std::max(latest_pts_, decoded.frame->pts);
+  return decoded;
+}
+
+Decoded SoftwareSource::decode() {
   FramePtr frame = own(av_frame_alloc());
   for (int code = 0; (code = avcodec_receive_frame(decoder_.get(), frame.get())) != 0;) {
     if (code == AVERROR_EOF || (code == AVERROR(EAGAIN) && flushed_)) return {};
@@ -68,6 +77,7 @@ void SoftwareSource::skip_towards(std::int64_t pts) {
   if (!demuxer_->seek_before(pts)) return;
   avcodec_flush_buffers(decoder_.get());
   flushed_ = false;
+  has_sought_ = true;
   damage_before_joining_ = context_.damage.count();
 }
 

@@ -14,6 +14,7 @@ class SoftwareSource final : public Source {
   void read_audio_until(std::int64_t pts) override { demuxer_->read_audio_until(pts); }
 
  private:
+  Decoded decode();
   void feed();
   PacketPtr read_keeping_up();
 
@@ -23,6 +24,8 @@ class SoftwareSource final : public Source {
   Clock::time_point last_read_;
   bool started_ = false;
   bool flushed_ = false;
+  bool has_sought_ = false;
+  std::int64_t latest_pts_ = AV_NOPTS_VALUE;
   /// Until the first frame after joining in mid-stream: the damage that there was before.
   std::optional<int> damage_before_joining_;
   /// The least that a live stream's packets lag behind the clock, in seconds.

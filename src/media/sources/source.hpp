@@ -38,7 +38,7 @@ class Source {
   virtual ~Source() = default;
 
   virtual Decoded next() = 0;
-  /// May leave out frames before `pts`, to save decoding them.
+  /// May leave out frames before `pts`, to save decoding them. It never repeats one.
   virtual void skip_towards(std::int64_t /*pts*/) {}
   /// Reads on, without decoding, until the sound has reached `pts`.
   virtual void read_audio_until(std::int64_t /*pts*/) {}
