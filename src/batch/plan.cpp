@@ -102,6 +102,7 @@ std::vector<fs::path> prefixes_of(const std::vector<fs::path>& arguments, const 
 
 /// So that no long video is left to run alone at the end.
 void put_longest_first(std::vector<Item>& items, const Stop& stop) {
+  constexpr double kUsualBytesPerSecond = 1e6;
   ThreadPool{available_cores()}.run(
       static_cast<int>(items.size()), 1, [&](int begin, int end, int) {
         for (Item& item : std::span{items}.subspan(begin, end - begin)) {
@@ -109,12 +110,11 @@ void put_longest_first(std::vector<Item>& items, const Stop& stop) {
           const std::uintmax_t bytes = fs::file_size(item.input, not_a_file);
           if (not_a_file || stop.requested()) continue;
           item.bytes = bytes;
-          item.seconds = media::stated_seconds(item.input);
+          const double stated = media::stated_seconds(item.input);
+          item.seconds = stated > 0 ? stated : static_cast<double>(bytes) / kUsualBytesPerSecond;
         }
       });
-  std::ranges::stable_sort(items, std::greater{}, [](const Item& item) {
-    return std::pair{item.seconds, item.bytes};
-  });
+  std::ranges::stable_sort(items, std::greater{}, &Item::seconds);
 }
 
 void check_no_input_is_an_output(const Options& options, const std::vector<Item>& items) {

@@ -36,7 +36,7 @@ struct Item {
   std::filesystem::path input;
   std::filesystem::path name;  ///< relative to the output folder, before the suffixes
   std::uintmax_t bytes = 0;
-  double seconds = 0;  ///< 0 if the file does not say
+  double seconds = 0;  ///< as it says, or else guessed from its size
 };
 
 /// Every video to be done, the longest first. The order depends only on the files. Throws if

@@ -1,6 +1,6 @@
 #include "media/codecs.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -134,8 +134,9 @@ TEST_F(Inputs, CanHaveAnyNameOrComeThroughAPipe) {
 }
 
 TEST_F(Inputs, StartAndEndOnTheExactFrame) {
-  here_.make_clip("in.mp4", kH264 + " -g 25", 200);
-  for (const int first : {1, 10, 163}) {
+  // The seeks land on the first keyframe, which has been read already, and on a later one.
+  here_.make_clip("in.mp4", kH264 + " -g 100 -sc_threshold 0", 200);
+  for (const int first : {1, 10, 130, 183}) {
     track(fmt::format("in.mp4 --start {:.4f} --duration 0.2", first / 30.0), even_times(6));
     here_.ok(
         fmt::format("ffmpeg -v error -y -i in.mp4 -vf "
@@ -143,6 +144,15 @@ TEST_F(Inputs, StartAndEndOnTheExactFrame) {
                     "flowtrack track cut.y4m --max-points 40 --tracks - | cmp - out.csv",
                     first, first + 6));
   }
+}
+
+TEST_F(Inputs, ThatMisstateTheirLengthAreWhole) {
+  here_.make_clip("in.mp4");
+  here_.ok(
+      "ffmpeg -v error -i in.mp4 -q:v 2 -f avi - > piped.avi; ffmpeg -v error -itsscale 30 -i "
+      "in.mp4 -c copy slow.flv");
+  EXPECT_THAT(track("piped.avi"), Moves(2, 1));
+  here_.ok("flowtrack track slow.flv --tracks /dev/null");
 }
 
 TEST_F(Inputs, WithNothingToTrackAreNoError) {

@@ -82,6 +82,13 @@ TEST_F(VideoOutput, KeepsLateSoundInStepInAviToo) {
   EXPECT_NEAR(onset("out.avi", 0) - here_.frame_times("out.avi")[0], 0.75, 0.05);
 }
 
+TEST_F(VideoOutput, KeepsSoundWhosePacketsAreShorterThanATickOfTheClock) {
+  here_.make_clip("in.mkv", kTone + "-ar 48000 -ac 2 -c:a truehd -strict experimental " + kH264,
+                  30);
+  draw("in.mkv -o out.mp4");
+  EXPECT_NEAR(onset("out.mp4", 0), 0.5, 0.02);
+}
+
 TEST_F(VideoOutput, CutsTheSoundWithThePicture) {
   here_.make_clip("in.mp4", kTone + kH264, 30);
   draw("in.mp4 -o out.mp4 --start 0.3 --duration 0.4");

@@ -80,8 +80,9 @@ void AudioWriter::open_codecs() {
 }
 
 void AudioWriter::write(AVPacket& packet) {
-  if (packet.dts <= last_dts_) return;  // it overlaps what has been written
-  last_dts_ = packet.dts;
+  // Leave out what overlaps. Packets that are shorter than a tick of the clock share their stamps.
+  if (packet.dts < next_dts_) return;
+  next_dts_ = packet.dts + (packet.duration > 0 ? 1 : 0);
   if (encoder_) {
     transcode(&packet);
   } else {

@@ -27,7 +27,7 @@ class AudioWriter {
   const AudioTrack& track_;
   Muxer& muxer_;
   AVStream* stream_ = nullptr;
-  std::int64_t last_dts_ = INT64_MIN;
+  std::int64_t next_dts_ = INT64_MIN;  ///< the least that may follow
   Owned<AVCodecContext> decoder_;
   Owned<AVCodecContext> encoder_;
   std::string filters_;

@@ -162,6 +162,7 @@ double stated_seconds(const std::filesystem::path& file) {
     return 0;
   const Owned<AVFormatContext> format{opened};
   for (const AVStream* stream : std::span{format->streams, format->nb_streams}) {
+    if (!states_its_length(*stream)) return 0;
     if (is_moving_picture(*stream) && stream->duration > 0) {
       return static_cast<double>(stream->duration) * av_q2d(stream->time_base);
     }

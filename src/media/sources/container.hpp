@@ -37,6 +37,9 @@ class Container {
   AVStream* video_ = nullptr;
 };
 
+/// False for an AVI that was written to a pipe, whose header holds a huge placeholder.
+inline bool states_its_length(const AVStream& video) { return video.nb_frames < 1 << 30; }
+
 /// How long a regular file plays, from as little of it as will tell. Zero if none does.
 double stated_seconds(const std::filesystem::path& file);
 

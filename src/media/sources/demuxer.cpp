@@ -36,16 +36,15 @@ Demuxer::Demuxer(const Location& location, SourceContext& context)
   int audio_tracks = 0;
   for (AVStream* stream : std::span{container_.format().streams, lanes_.size()}) {
     const AVCodecParameters& codec = *stream->codecpar;
-    // Sound is read even if it is unwanted, as the container's length may be that of its sound.
-    if (codec.codec_type != AVMEDIA_TYPE_AUDIO) {
-      if (stream != &container_.video()) stream->discard = AVDISCARD_ALL;
-    } else if (context.options.wants_audio) {
-      if (codec.sample_rate > 0 && codec.ch_layout.nb_channels > 0) {
-        lanes_[stream->index].audio_index = audio_tracks++;
-      } else {
+    const bool is_audio = codec.codec_type == AVMEDIA_TYPE_AUDIO && context.options.wants_audio;
+    if (is_audio && codec.sample_rate > 0 && codec.ch_layout.nb_channels > 0) {
+      lanes_[stream->index].audio_index = audio_tracks++;
+    } else if (stream != &container_.video()) {
+      if (is_audio) {
         log().warn("{}: audio stream {} is empty or unreadable, and is left out", location.name,
                    stream->index);
       }
+      stream->discard = AVDISCARD_ALL;
     }
   }
 }
@@ -69,7 +68,9 @@ SourceInfo Demuxer::describe() const {
   for (std::size_t i = 0; i < lanes_.size(); ++i) {
     if (lanes_[i].audio_index >= 0) about.audio.push_back(describe_audio(*format.streams[i]));
   }
-  if (format.duration > 0) info.seconds = static_cast<double>(format.duration) / kSecond;
+  if (format.duration > 0 && states_its_length(video)) {
+    info.seconds = static_cast<double>(format.duration) / kSecond;
+  }
   return info;
 }
 
@@ -163,7 +164,6 @@ void Demuxer::judge_ending(int code) {
   if (code != AVERROR_EOF) context_.damage.note(error_text(code));
 
   reach_.video_end = lanes_[container_.video().index].end.value_or(0);
-  for (const Lane& lane : lanes_) reach_.any_end = std::max(reach_.any_end, lane.end.value_or(0));
   if (ends_early(container_, reach_)) context_.damage.note("it ends early");
 }
 

@@ -38,6 +38,16 @@ std::string last_bytes(AVIOContext& file, std::int64_t count) {
   return bytes;
 }
 
+/// Each tag has the size of its data near its start, and its whole size after its end.
+bool ends_inside_an_flv_tag(AVIOContext& file) {
+  constexpr std::int64_t kHeader = 11;
+  const std::int64_t end = avio_size(&file) - 4;
+  if (end < 0 || avio_seek(&file, end, SEEK_SET) < 0) return false;
+  const std::int64_t size = avio_rb32(&file);
+  return size > end || avio_seek(&file, end - size + 1, SEEK_SET) < 0 ||
+         avio_rb24(&file) + kHeader != size;
+}
+
 bool lacks_gif_trailer(AVIOContext& file) {
   constexpr int kMostPadding = 4096;
   const std::string tail = last_bytes(file, kMostPadding);
@@ -67,18 +77,16 @@ bool ends_early(const Container& container, const Reach& reach) {
   AVStream& video = container.video();
   if (format.pb == nullptr) return false;
   if (container.is_format("mov")) return is_short_of_index(video, reach);
-  if (container.is_format("avi")) {
-    return reach.video_end <
-           av_rescale_q(video.nb_frames, video.time_base, kMicroseconds) - kLeeway;
-  }
-  if (container.is_format("flv") || container.is_format("mxf")) {
-    return format.duration_estimation_method == AVFMT_DURATION_FROM_STREAM &&
-           format.duration > reach.any_end + kLeeway;
+  if (container.is_format("avi") || container.is_format("mxf")) {
+    const std::int64_t length = container.is_format("avi") ? video.nb_frames : video.duration;
+    return states_its_length(video) && length > 0 &&
+           reach.video_end < av_rescale_q(length, video.time_base, kMicroseconds) - kLeeway;
   }
   if (container.is_format("yuv4mpeg") || container.is_format("dv")) {
     return avio_tell(format.pb) != reach.data_end;
   }
   if (container.is_format("mpegts")) return ends_inside_a_transport_packet(format, reach);
+  if (container.is_format("flv")) return ends_inside_an_flv_tag(*format.pb);
   if (container.is_format("gif")) return lacks_gif_trailer(*format.pb);
   return container.is_format("ogg") && lacks_last_ogg_page(*format.pb);
 }

@@ -11,7 +11,6 @@ namespace flowtrack::media {
 /// How far a container's packets went.
 struct Reach {
   std::int64_t video_end = 0;    ///< in microseconds
-  std::int64_t any_end = 0;      ///< the same, of the stream that went furthest
   std::int64_t last_packet = 0;  ///< the byte at which the last video packet starts,
   std::int64_t data_end = 0;     ///< and the one after it
 };
