@@ -4,6 +4,10 @@ add_library(flowtrack_test_support STATIC support/backends.cpp support/scenes.cp
 target_include_directories(flowtrack_test_support PUBLIC .)
 target_compile_definitions(flowtrack_test_support PUBLIC FLOWTRACK_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(flowtrack_test_support PUBLIC flowtrack_cli GTest::gmock GTest::gtest_main)
+find_library(OPENCV_geometry_LIBRARY opencv_geometry)  # part of imgproc before OpenCV 5
+if(OPENCV_geometry_LIBRARY)
+  target_link_libraries(flowtrack_test_support PUBLIC ${OPENCV_geometry_LIBRARY})
+endif()
 
 # One program for each group, so that a sanitizer or a GPU can be given just the ones that suit it.
 function(flowtrack_tests name)

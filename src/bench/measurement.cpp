@@ -1,6 +1,6 @@
 #include "bench/measurement.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "cli/batch_command.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/progress.hpp"
 #include "cli/shared_flags.hpp"

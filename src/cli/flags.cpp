@@ -1,6 +1,6 @@
 #include "cli/flags.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 

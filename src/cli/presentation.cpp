@@ -1,6 +1,6 @@
 #include "cli/presentation.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/command.hpp"
 #include "cli/progress.hpp"

@@ -1,6 +1,6 @@
 #include "pipeline/track_stage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

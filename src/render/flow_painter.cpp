@@ -1,6 +1,6 @@
 #include "render/flow_painter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <opencv2/imgproc.hpp>
 

@@ -18,14 +18,11 @@ kernels::Pyramid take_pyramid(Arena& arena, int width, int height, int levels) {
 }
 
 FrameRing::FrameRing(Device& device, int width, int height, int levels, double blur)
-    : device_{device},
-      blur_{kernels::gaussian_filter(blur)},
-      pyramids_{device,
-                [&](Arena& arena) {
-                  for (Slot& slot : slots_)
-                    slot.pyramid = take_pyramid(arena, width, height, levels);
-                }},
-      uploads_{device.make_stream()} {
+    : device_{device}, blur_{kernels::gaussian_filter(blur)}, uploads_{device.make_stream()} {
+  const auto lay_out = [&](Arena& arena) {
+    for (Slot& slot : slots_) slot.pyramid = take_pyramid(arena, width, height, levels);
+  };
+  pyramids_ = Arena{device, lay_out};
   for (Slot& slot : slots_) slot.uploaded = device.make_marker();
 }
 

@@ -5,6 +5,9 @@
 #include <map>
 #include <opencv2/imgproc.hpp>
 #include <vector>
+#if __has_include(<opencv2/geometry.hpp>)
+#include <opencv2/geometry.hpp>
+#endif
 
 #include "flowtrack/opencv.hpp"
 #include "flowtrack/tracker.hpp"
