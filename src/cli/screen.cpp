@@ -56,8 +56,9 @@ void Screen::open(const Frame& picture, double proportion) {
                             std::min(std::max(height_, kLeastHeight), desktop.h * 9 / 10));
   window_.reset(
       checked(SDL_CreateWindow(title_.c_str(), SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
-                               size.w, size.h, SDL_WINDOW_RESIZABLE)));
+                               size.w, size.h, SDL_WINDOW_RESIZABLE | SDL_WINDOW_HIDDEN)));
   renderer_.reset(checked(SDL_CreateRenderer(window_.get(), -1, 0)));
+  SDL_ShowWindow(window_.get());  // only now, as making a renderer may replace it
   SDL_SetYUVConversionMode(picture.colour.full_range ? SDL_YUV_CONVERSION_JPEG
                            : picture.colour.matrix == ColourMatrix::bt601
                                ? SDL_YUV_CONVERSION_BT601

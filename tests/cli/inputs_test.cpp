@@ -71,9 +71,10 @@ TEST_F(Inputs, AreTurnedAndMirroredUpright) {
 }
 
 TEST_F(Inputs, AreDeinterlaced) {
-  here_.make_clip(
-      "in.ts",
-      "-vf interlace=lowpass=0,setpts=N/30/TB -r 30 -c:v mpeg2video -q:v 2 -flags +ilme+ildct", 40);
+  here_.make_clip("in.ts",
+                  "-vf interlace=lowpass=0,setpts=N/30/TB -r 30 -frames:v 20 -c:v mpeg2video -q:v "
+                  "2 -flags +ilme+ildct",
+                  40);
   EXPECT_THAT(track("in.ts"), Moves(4, 2));
   EXPECT_EQ(here_.ok("ffmpeg -i out.mp4 -vf idet -f null - 2>&1 | grep -o 'Multi frame detection: "
                      "TFF: *[0-9]*' | tail -1 | grep -o '[0-9]*$'"),
@@ -83,7 +84,8 @@ TEST_F(Inputs, AreDeinterlaced) {
 TEST_F(Inputs, KeepUnevenTimes) {
   here_.make_clip(
       "in.mkv",
-      "-vf 'settb=1/1000,setpts=N*N*10+N*20' -vsync passthrough -enc_time_base 1:1000 " + kH264, 5);
+      "-vf 'settb=1/1000,setpts=N*N*10+N*20' -fps_mode passthrough -enc_time_base 1:1000 " + kH264,
+      5);
   track("in.mkv", {0, 0.03, 0.08, 0.15, 0.24});
 }
 

@@ -27,8 +27,10 @@ class PipelineTest : public testing::Test {
   static constexpr int kFrames = 200;
 
   PipelineTest() {
-    here_.make_clip("in.y4m", "-pix_fmt yuv420p -r 500 -vf settb=1/500,setpts=N", kFrames,
-                    {32, 32});
+    here_.make_clip(
+        "in.y4m",
+        fmt::format("-pix_fmt yuv420p -r 500 -vf settb=1/500,setpts=N -frames:v {}", kFrames),
+        kFrames, {32, 32});
   }
 
   PipelineTotals run(const media::InputOptions& options = {}) {
