@@ -9,7 +9,11 @@ pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 # By module, because OpenCV's own CMake package wants all of its modules installed.
-find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv5 opencv4 REQUIRED)
+find_library(OPENCV_core_LIBRARY opencv_core REQUIRED)
+# The headers beside that library, where a machine has two OpenCVs.
+cmake_path(GET OPENCV_core_LIBRARY PARENT_PATH opencv_lib)
+find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp
+  HINTS ${opencv_lib}/../include PATH_SUFFIXES opencv5 opencv4 REQUIRED)
 foreach(module core imgproc video)
   find_library(OPENCV_${module}_LIBRARY opencv_${module} REQUIRED)
   add_library(OpenCV::${module} UNKNOWN IMPORTED)

@@ -11,10 +11,12 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
+#include <unistd.h>
 
 #include <future>
 
 #include "core/fail.hpp"
+#include "media/still.hpp"
 #include "pipeline/track_run.hpp"
 
 namespace flowtrack {
@@ -23,9 +25,28 @@ namespace {
 namespace nb = nanobind;
 using Path = std::filesystem::path;
 /// A file, or rows of frame, id, x and y.
-using GivenPoints =
+using PointsArgument =
     std::variant<Path, std::vector<std::tuple<std::int64_t, std::int64_t, float, float>>>;
 using Array = nb::ndarray<nb::ro>;
+
+/// When the interpreter exits, it ends a daemon thread that asks for the GIL by unwinding it, which
+/// would abort the process. Such a thread sleeps here instead, as it does from Python 3.14 on.
+class WithoutGil {
+ public:
+  WithoutGil() = default;
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+  ~WithoutGil() {
+    try {
+      PyEval_RestoreThread(thread_);
+    } catch (...) {
+      while (true) pause();
+    }
+  }
+
+ private:
+  PyThreadState* thread_ = PyEval_SaveThread();
+};
 
 /// Hands a vector's memory to NumPy.
 template <class T>
@@ -115,13 +136,13 @@ Compute make_compute(int backend, int device, int threads) {
   return {static_cast<Backend>(backend), device, threads};
 }
 
-PickedPoints picked_points(const GivenPoints& given) {
+AddedPoints added_points(const PointsArgument& given) {
   if (const auto* file = std::get_if<Path>(&given)) return read_points(*file);
-  PickedPoints picked{"points"};
+  AddedPoints added{"points"};
   for (const auto& [frame, id, x, y] : std::get<1>(given))
-    picked.points.push_back({frame, id, {x, y}, static_cast<int>(id) + 1});
-  std::ranges::stable_sort(picked.points, {}, &PickedPoint::frame);
-  return picked;
+    added.points.push_back({frame, id, {x, y}, static_cast<int>(id) + 1});
+  std::ranges::stable_sort(added.points, {}, &AddedPoint::frame);
+  return added;
 }
 
 /// Returns the columns, and the first sign of damage.
@@ -137,7 +158,7 @@ std::pair<nb::dict, std::string> track_input(const Path& input, RunOptions optio
     return run_track(options, track, stop);
   });
   const auto is_done = [&] {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     return work.wait_for(Stop::kPollInterval) == std::future_status::ready;
   };
   while (!is_done()) {
@@ -152,9 +173,9 @@ void bind_track(nb::module_& module) {
   module.def(
       "track",
       [](const Path& input, const Settings& settings, const Compute& compute, int decoder,
-         const GivenPoints& points, const std::optional<Path>& mask,
-         const std::optional<Path>& output, bool overwrite, double start,
-         std::optional<double> duration, double fps) {
+         const PointsArgument& points, const std::optional<Path>& mask,
+         const std::optional<Path>& output, const std::optional<Path>& events, bool overwrite,
+         double start, std::optional<double> duration, double fps) {
         RunOptions options;
         options.reading.start = start;
         options.reading.duration = duration;
@@ -163,10 +184,14 @@ void bind_track(nb::module_& module) {
         options.compute = compute;
         options.video = output.value_or("");
         options.overwrite = overwrite;
-        return track_input(input, options, {settings, picked_points(points), mask.value_or("")});
+        return track_input(input, options,
+                           {.settings = settings,
+                            .points = added_points(points),
+                            .mask = mask.value_or(""),
+                            .events = events.value_or("")});
       },
       nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
-      nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+      nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
 }
 
 void bind_tracker(nb::module_& module) {
@@ -186,7 +211,7 @@ void bind_tracker(nb::module_& module) {
             Columns columns;
             std::vector<std::pair<std::int64_t, std::string_view>> events;
             {
-              const nb::gil_scoped_release released;
+              const WithoutGil released;
               const TrackedFrame& result = self.track(frame);
               columns.add(result);
               for (const Event& event : result.events)
@@ -197,6 +222,10 @@ void bind_tracker(nb::module_& module) {
           nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
       .def("set_mask",
            [](Tracker& self, const Array& mask) { self.set_mask(as_frame(mask, false, {}, 0)); })
+      .def("read_mask",
+           [](Tracker& self, const Path& file) {
+             self.set_mask(media::read_mask(file.string()).frame());
+           })
       .def("add_point",
            [](Tracker& self, float x, float y) {
              self.add_point({x, y});
@@ -221,7 +250,7 @@ void bind_dense_flow(nb::module_& module) {
         std::vector<float> vectors;
         std::vector<std::uint8_t> valid;
         {
-          const nb::gil_scoped_release released;
+          const WithoutGil released;
           const FlowField& flow = self.next(frame);
           const auto* numbers = reinterpret_cast<const float*>(flow.vectors.data());
           vectors.assign(numbers, numbers + 2 * flow.vectors.size());

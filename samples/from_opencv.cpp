@@ -15,7 +15,10 @@
 
 int main(int argc, char** argv) try {
   flowtrack::VideoReader video{argc > 1 ? argv[1] : "demo"};
-  flowtrack::Tracker tracker{{.max_points = 200, .min_distance = 10}};
+  flowtrack::TrackerOptions options = flowtrack::preset("classic");  // OpenCV's own defaults
+  options.max_points = 200;
+  options.min_distance = 10;
+  flowtrack::Tracker tracker{options};
   std::map<std::int64_t, std::vector<cv::Point2f>> paths;
   for (const flowtrack::Frame& frame : video) {
     const cv::Mat current = flowtrack::as_mat(frame);  // or from your cv::VideoCapture

@@ -1,4 +1,4 @@
-// Tracks frames that are made on the GPU, in the caller's own stream, without a copy or a wait.
+// Tracks frames that are made on the GPU, in place and after the work of the caller's stream.
 // An upload stands in for whatever makes them: a decoder, a renderer, a network.
 
 #include <cuda_runtime_api.h>

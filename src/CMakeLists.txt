@@ -80,7 +80,8 @@ if(NOT FLOWTRACK_PROGRAMS)
 endif()
 
 flowtrack_module(bench
-  bench/clip.cpp bench/flow_bench.cpp bench/measurement.cpp bench/opencv_bench.cpp bench/suite.cpp
+  bench/clip.cpp bench/end_to_end_bench.cpp
+  bench/flow_bench.cpp bench/measurement.cpp bench/opencv_bench.cpp bench/suite.cpp
   bench/tracker_bench.cpp bench/workload.cpp
   USES flowtrack_pipeline OpenCV::video)
 

@@ -91,6 +91,9 @@ class Tracker {
   /// Queues a frame; on a GPU it returns at once, and successive frames overlap. The pixels, and
   /// the canvas on which points and trails are drawn if one is given, must stay valid and
   /// untouched until the frame is collected. Pinned host memory uploads fastest.
+  ///
+  ///   tracker.submit(frame);
+  ///   if (tracker.in_flight() == Tracker::kMaxInFlight) tracker.collect(result);
   void submit(const Frame& frame, const Canvas* canvas = nullptr);
 
   /// Blocks until the oldest frame in flight is done, and fills `result`, reusing its storage.
@@ -98,7 +101,9 @@ class Tracker {
 
   [[nodiscard]] int in_flight() const;
 
-  // These take effect in the next frame that is submitted.
+  // These take effect in the next frame that is submitted. If a point is outside that frame, or new
+  // points exceed `max_added_points`, those are forgotten and `submit` throws UsageError. The other
+  // wishes stand, and the frame can be submitted again.
 
   /// Starts a track there, with the next free id; its `born` event tells which.
   void add_point(Vec2 position);
@@ -108,10 +113,11 @@ class Tracker {
   /// Starts the track `id` (0 or more) there, or moves it there if it exists.
   void place_point(std::int64_t id, Vec2 position);
   void remove_point(std::int64_t id);
-  /// Ends all tracks, as a scene cut does.
+  /// Ends all tracks as a scene cut does, but for those that are placed in the same frame.
   void restart();
   /// Points are detected and kept only where `mask` is not zero. It is a gray host picture of the
-  /// frames' size, and is copied. Set it before the first frame.
+  /// frames' size, and is copied. Set it before the first frame. A point that is added where it is
+  /// zero is born, and `masked` in the frame after.
   void set_mask(const Frame& mask);
   void set_overlay(const OverlayOptions& options);
 

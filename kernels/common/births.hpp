@@ -6,8 +6,8 @@
 
 namespace flowtrack::kernels {
 
-FT_INLINE void give_birth(Point& row, std::int64_t id, Vec2 position, bool picked) {
-  row = {id, position, {}, 1, row.slot, 0, Status::live, Verdict::born, picked};
+FT_INLINE void give_birth(Point& row, std::int64_t id, Vec2 position, bool added) {
+  row = {id, position, {}, 1, row.slot, 0, Status::live, Verdict::born, added};
 }
 
 /// One warp per request: moves a position that was picked in the frame before into this one.

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/common/lanes.hpp"
+#include "kernels/common/peak.hpp"
 
 namespace flowtrack::kernels {
 
@@ -85,21 +86,6 @@ struct CorrelateShifts {
     });
   }
 };
-
-/// The index of the highest score, leaving out those within `radius` of index `avoid`.
-/// Scores stand in a square; none is taken to be below zero.
-template <class L, class Score>
-FT_INLINE Key find_peak(const Score* scores, int side, int avoid = 0, int radius = -1) {
-  Key best = 0;
-  FT_UNROLL_BY(10)
-  for (int i = L::first(); i < side * side; i += L::kStride) {
-    const bool near = radius >= 0 && larger(std::abs(i % side - avoid % side),
-                                            std::abs(i / side - avoid / side)) <= radius;
-    const auto score = static_cast<float>(scores[i]);
-    best = larger(best, make_key(score > 0 && !near ? score : 0, i));
-  }
-  return L::maximum(best);
-}
 
 /// One warp. A repeating pattern has several peaks, of which the highest is merely the one that
 /// falls best on the coarse pixels; so only a peak without a rival counts.

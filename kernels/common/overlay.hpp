@@ -66,7 +66,7 @@ struct InkTrails {
     const int piece = item / trails.rows;
     if (point.status != Status::live || piece >= trails.length[point.slot]) return;
     if (piece == 0) {
-      ink_point(point.position, point.picked ? 1.4F * radius : radius, colour_of(point));
+      ink_point(point.position, point.added ? 1.4F * radius : radius, colour_of(point));
       return;
     }
     const float freshness = 1 - static_cast<float>(piece - 1) / static_cast<float>(segments);

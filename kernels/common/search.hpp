@@ -1,6 +1,7 @@
-// A wide search for picked points that Lucas-Kanade has lost, such as a thrown ball.
+// A wide search for added points that Lucas-Kanade has lost, such as a thrown ball.
 #pragma once
 
+#include "kernels/common/peak.hpp"
 #include "kernels/common/settle.hpp"
 
 namespace flowtrack::kernels {
@@ -46,7 +47,7 @@ struct ListSearches {
 
   FT_INLINE void operator()(int row) const {
     const Point& point = state.followed[row];
-    if (!point.picked || point.status != Status::lost) return;
+    if (!point.added || point.status != Status::lost) return;
     if (point.verdict == Verdict::left || point.verdict == Verdict::masked) return;
     const Memory& memory = state.memory[point.slot];
     if (memory.frames_lost > 1 && !is_on_own_course(memory)) return;

@@ -42,7 +42,7 @@ struct Point {
   int age = 0;   ///< frames since it was born or corrected
   Status status = Status::vacant;
   Verdict verdict = Verdict::none;
-  bool picked = false;  ///< given by the user, not detected
+  bool added = false;  ///< given by the user, not detected
 };
 
 /// What an anchored point remembers. It stays in its slot while the point's row moves.

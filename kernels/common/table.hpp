@@ -58,7 +58,7 @@ struct CompactTable {
   State state;
 
   enum : std::uint8_t {
-    kPicked,
+    kAdded,
     kDetected,   ///< live, or with a verdict to report
     kStaying,    ///< of those: live, and live before
     kReturning,  ///< of those: recovered in this frame
@@ -74,8 +74,8 @@ struct CompactTable {
     const bool cut = is_cut(point);
     Counts counts{};
     if (!live && !has_news && (cut || point.status != Status::lost)) return counts;
-    counts[kPicked] = point.picked ? 1 : 0;
-    if (point.picked) return counts;
+    counts[kAdded] = point.added ? 1 : 0;
+    if (point.added) return counts;
     counts[kDetected] = live || has_news ? 1 : 0;
     counts[point.verdict == Verdict::recovered ? kReturning : kStaying] =
         live && !cut && !has_merged(row) ? 1 : 0;
@@ -95,18 +95,17 @@ struct CompactTable {
                 smaller(limit, limit - total[kStaying] + divide_up(limit, kPointsPerReplacement)));
     const int wanted = clamp(limit - total[kStaying] - admitted, 0, room);
     const int dormant = smaller(room - wanted, total[kDormant]);
-    const int rows = total[kPicked] + total[kDetected] + dormant;
-    const int kept_before =
-        before[kPicked] + before[kDetected] + smaller(before[kDormant], dormant);
+    const int rows = total[kAdded] + total[kDetected] + dormant;
+    const int kept_before = before[kAdded] + before[kDetected] + smaller(before[kDormant], dormant);
     const bool kept =
-        own[kDormant] == 1 ? before[kDormant] < dormant : own[kPicked] + own[kDetected] == 1;
+        own[kDormant] == 1 ? before[kDormant] < dormant : own[kAdded] + own[kDetected] == 1;
 
     Point point = state.followed[row];
     if (!kept) {
       point = {.slot = point.slot};
     } else if (is_cut(point)) {
       end(point, Verdict::cut);
-    } else if (point.status == Status::live && !point.picked) {
+    } else if (point.status == Status::live && !point.added) {
       if (own[kStaying] + own[kReturning] == 0) end(point, Verdict::merged);
       if (own[kStaying] == 1 && before[kStaying] >= limit - admitted) end(point, Verdict::replaced);
       if (own[kReturning] == 1 && before[kReturning] >= admitted) {

@@ -6,10 +6,14 @@
 Coordinates are pixels; the centre of the top-left one is (0, 0).
 """
 
+from importlib import metadata
+
 from ._columns import DenseTracks, Tracks, to_dense
 from ._core import Error
 from ._frames import DenseFlow, Tracker, flow
 from ._video import DamageWarning, track
+
+__version__ = metadata.version("flowtrack")
 
 __all__ = [
     "DamageWarning",

@@ -1,5 +1,7 @@
 """Tracking and dense flow on the caller's own frames."""
 
+import numbers
+import os
 import threading
 from typing import Any, Protocol
 
@@ -40,7 +42,8 @@ class Tracker:
     """Follows points from each frame to the next.
 
     The keyword arguments are the command line's options, such as `max_points=1000`. Points are kept
-    only where `mask` is not zero. Detected points are numbered from `first_id`.
+    only where `mask`, an array or an image file, is not zero. Detected points are numbered from
+    `first_id`.
     """
 
     events: list[tuple[int, str]]
@@ -49,7 +52,7 @@ class Tracker:
     def __init__(
         self,
         *,
-        mask: ArrayLike | None = None,
+        mask: ArrayLike | Path | None = None,
         channels: Channels = "rgb",
         preset: str | None = None,
         config: Path | None = None,
@@ -62,6 +65,7 @@ class Tracker:
     ) -> None:
         self._bgr = bool(_options.position("channels", channels, Channels))
         self._device = device
+        _options.expect(numbers.Integral, max_added_points=max_added_points, first_id=first_id)
         self._lock = threading.Lock()  # the extension works without the GIL
         self._tracker = _core.Tracker(
             _options.settings(preset, config, options),
@@ -70,7 +74,9 @@ class Tracker:
             first_id,
         )
         self.events = []
-        if mask is not None:
+        if isinstance(mask, str | os.PathLike):
+            self._tracker.read_mask(mask)
+        elif mask is not None:
             self._tracker.set_mask(np.ascontiguousarray(np.asarray(mask) != 0, np.uint8))
 
     @property
@@ -119,7 +125,7 @@ class DenseFlow:
         self._bgr = bool(_options.position("channels", channels, Channels))
         self._device = device
         self._lock = threading.Lock()
-        self._flow = _core.DenseFlow(validity, _options.compute(backend, device, threads))
+        self._flow = _core.DenseFlow(bool(validity), _options.compute(backend, device, threads))
         self.valid = None
 
     def next(self, image: Image) -> NDArray[np.float32] | None:

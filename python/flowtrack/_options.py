@@ -1,5 +1,6 @@
 """Keyword arguments as the extension takes them."""
 
+import numbers
 import os
 from typing import Literal, get_args
 
@@ -22,11 +23,22 @@ def position(name: str, value: str, choices: object) -> int:
     return allowed.index(value)
 
 
+def expect(kind: type, **arguments: object) -> None:
+    """Raise a TypeError that names the argument, where the extension's own would not."""
+    words = {numbers.Integral: "a whole number", numbers.Real: "a number", os.PathLike: "a path"}
+    for name, value in arguments.items():
+        is_path = kind is os.PathLike and isinstance(value, str)
+        if value is not None and not is_path and not isinstance(value, kind):
+            raise TypeError(f"{name} must be {words[kind]}, not {type(value).__name__}")
+
+
 def compute(backend: Backend, device: int, threads: int) -> _core.Compute:
+    expect(numbers.Integral, device=device, threads=threads)
     return _core.compute(position("backend", backend, Backend), device, threads)
 
 
 def settings(preset: str | None, config: Path | None, options: dict[str, Option]) -> _core.Settings:
+    expect(os.PathLike, config=config)
     plain = {}
     for name, given in options.items():
         plain[name] = given.item() if isinstance(given, np.generic) else given

@@ -1,5 +1,6 @@
 """Tracking a whole video."""
 
+import numbers
 import os
 import warnings
 
@@ -21,6 +22,7 @@ def track(
     points: Path | ArrayLike | None = None,
     mask: Path | None = None,
     output: Path | None = None,
+    events: Path | None = None,
     overwrite: bool = False,
     start: float = 0,
     duration: float | None = None,
@@ -36,10 +38,13 @@ def track(
     """Do what `flowtrack track` does, and return the columns of its CSV.
 
     The arguments are its flags, such as `max_points=1000`. `points` is a CSV file, or rows of
-    (x, y) or (frame, x, y) whose ids are their places. `output` names an overlay video.
+    (x, y) or (frame, x, y) whose ids are their places. `mask` names an image, `output` an overlay
+    video and `events` a CSV file.
 
     Raises ValueError for a bad option, and Error if the work fails. Other threads keep running.
     """
+    _options.expect(os.PathLike, source=source, mask=mask, output=output, events=events)
+    _options.expect(numbers.Real, start=start, duration=duration, fps=fps)
     if points is not None:
         options.setdefault("max_points", 0)
     columns, damage = _core.track(
@@ -50,7 +55,8 @@ def track(
         points if isinstance(points, str | os.PathLike) else _rows(points),
         mask,
         output,
-        overwrite,
+        events,
+        bool(overwrite),
         start,
         duration,
         fps,

@@ -35,9 +35,9 @@ std::uintmax_t bytes_in(const fs::path& output) {
   return bytes;
 }
 
-uLong checksum(std::span<const PickedPoint> points) {
+uLong checksum(std::span<const AddedPoint> points) {
   uLong sum = 0;
-  for (const PickedPoint& point : points) {
+  for (const AddedPoint& point : points) {
     const std::string row =
         fmt::format("{} {} {} {}\n", point.frame, point.id, point.position.x, point.position.y);
     sum = crc32_z(sum, reinterpret_cast<const Bytef*>(row.data()), row.size());

@@ -10,7 +10,7 @@ namespace {
 double microseconds(double seconds) { return std::round(seconds * 1e7) / 10; }
 
 constexpr std::string_view kColumns =
-    "{:<15}{:<8}{:<10}{:>10}{:>8}{:>8}{:>10}{:>10}{:>10}{:>10}{:>8}  {}\n";
+    "{:<18}{:<8}{:<10}{:>10}{:>8}{:>8}{:>10}{:>10}{:>10}{:>10}{:>8}  {}\n";
 
 }  // namespace
 
@@ -42,6 +42,7 @@ Samples Budget::sample(const std::function<double(int)>& step) const {
 
 void set_latency(Measurement& measurement, const Samples& samples) {
   measurement.seconds_per_frame = measurement.median_latency = samples.percentile(0.5);
+  measurement.samples = samples.size();
   measurement.p99_latency = samples.percentile(0.99);
 }
 
@@ -59,8 +60,9 @@ std::string table_row(const Measurement& m) {
     parts.push_back(fmt::format("{} {}{}", part.name, whole(1e6 * part.seconds),
                                 part.name == m.limit() ? "*" : ""));
   }
-  return fmt::format(kColumns, m.stage, m.engine, m.preset, fmt::format("{}x{}", m.width, m.height),
-                     m.points, std::lround(m.live_points), whole(1 / m.seconds_per_frame),
+  return fmt::format(kColumns, m.output.empty() ? m.stage : m.stage + ":" + m.output, m.engine,
+                     m.preset, fmt::format("{}x{}", m.width, m.height), m.points,
+                     std::lround(m.live_points), whole(1 / m.seconds_per_frame),
                      whole(1e6 * m.seconds_per_frame), whole(1e6 * m.median_latency),
                      whole(1e6 * m.p99_latency),
                      m.error_px ? fmt::format("{:.3f}", *m.error_px) : "-", fmt::join(parts, ", "));
@@ -79,7 +81,9 @@ std::string to_json_text(const std::vector<Measurement>& measurements) {
              {"fps", std::round(10 / m.seconds_per_frame) / 10},
              {"us_per_frame", microseconds(m.seconds_per_frame)},
              {"median_us", microseconds(m.median_latency)},
-             {"p99_us", microseconds(m.p99_latency)}};
+             {"p99_us", microseconds(m.p99_latency)},
+             {"samples", m.samples}};
+    if (!m.output.empty()) row["output"] = m.output;
     if (m.error_px) row["error_px"] = *m.error_px;
     for (const StageTime& part : m.parts) row["parts_us"][part.name] = microseconds(part.seconds);
     if (!m.parts.empty()) row["limited_by"] = m.limit();

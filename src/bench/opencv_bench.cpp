@@ -19,18 +19,18 @@ class OpenCvTracker {
       ids_.push_back(std::ssize(points_));
       points_.emplace_back(point.x, point.y);
     }
-    cv::buildOpticalFlowPyramid(as_mat(frame), before_, kWindow, kTopLevel);
+    cv::buildOpticalFlowPyramid(as_mat(frame), before_, window_, top_level_);
   }
 
   void track(const Frame& frame) {
-    const auto limit = static_cast<float>(workload_.options.backward_limit);
-    cv::buildOpticalFlowPyramid(as_mat(frame), now_, kWindow, kTopLevel);
+    const auto limit = static_cast<float>(options_.backward_limit);
+    cv::buildOpticalFlowPyramid(as_mat(frame), now_, window_, top_level_);
     if (points_.empty()) return;
-    cv::calcOpticalFlowPyrLK(before_, now_, points_, moved_, found_, cv::noArray(), kWindow,
-                             kTopLevel);
+    cv::calcOpticalFlowPyrLK(before_, now_, points_, moved_, found_, cv::noArray(), window_,
+                             top_level_, until_);
     if (limit > 0)
-      cv::calcOpticalFlowPyrLK(now_, before_, moved_, back_, found_back_, cv::noArray(), kWindow,
-                               kTopLevel);
+      cv::calcOpticalFlowPyrLK(now_, before_, moved_, back_, found_back_, cv::noArray(), window_,
+                               top_level_, until_);
     std::size_t kept = 0;
     for (std::size_t i = 0; i < points_.size(); ++i) {
       const bool inside = cv::Rect{0, 0, frame.width, frame.height}.contains(moved_[i]);
@@ -52,10 +52,14 @@ class OpenCvTracker {
   }
 
  private:
-  static inline const cv::Size kWindow{21, 21};
-  static constexpr int kTopLevel = 3;
+  static constexpr int kUsualLevels = 4;
 
   const Workload& workload_;
+  const TrackerOptions& options_ = workload_.options;
+  cv::Size window_{options_.window, options_.window};
+  int top_level_ = (options_.levels > 0 ? options_.levels : kUsualLevels) - 1;
+  cv::TermCriteria until_{cv::TermCriteria::COUNT | cv::TermCriteria::EPS, options_.iterations,
+                          options_.epsilon};
   std::vector<cv::Mat> before_, now_;
   std::vector<cv::Point2f> points_, moved_, back_;
   std::vector<std::uint8_t> found_, found_back_;
@@ -70,7 +74,7 @@ Measurement measure_opencv(const Workload& workload, int threads, const Budget& 
   Measurement result = workload.describe("tracker", "opencv");
   OpenCvTracker tracker{workload};
   if (clip.truth() != nullptr) {
-    ErrorMeter meter{clip};
+    ErrorMeter meter{*clip.truth()};
     for (int frame = 0; frame < clip.size(); ++frame) {
       frame == 0 ? tracker.restart(clip.on_host(0)) : tracker.track(clip.on_host(frame));
       tracker.report(frame, meter);

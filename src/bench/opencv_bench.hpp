@@ -4,8 +4,8 @@
 
 namespace flowtrack::bench {
 
-/// cv::calcOpticalFlowPyrLK on `workload.points`, with each pyramid built once; forward and back
-/// if the options have a backward limit.
+/// cv::calcOpticalFlowPyrLK on `workload.points`, with its window, levels and stopping rule and
+/// each pyramid built once; forward and back if the options have a backward limit.
 Measurement measure_opencv(const Workload& workload, int threads, const Budget& budget);
 
 }  // namespace flowtrack::bench

@@ -1,8 +1,10 @@
 #include "bench/suite.hpp"
 
+#include "bench/end_to_end_bench.hpp"
 #include "bench/flow_bench.hpp"
 #include "bench/opencv_bench.hpp"
 #include "bench/tracker_bench.hpp"
+#include "core/fail.hpp"
 #include "core/log.hpp"
 
 namespace flowtrack::bench {
@@ -21,6 +23,9 @@ class SuiteRunner {
         compute_{suite.run.compute} {
     compute_.backend = opened_.device->backend();
     log().info("measuring on {}", opened_.description);
+    if (!suite.stages.empty() && wants("upload+tracker") && opened_.device->is_host()) {
+      log().warn("upload+tracker is left out, as the CPU needs no upload");
+    }
   }
 
   void run() const {
@@ -37,7 +42,9 @@ class SuiteRunner {
                        !sweeps || size == kMainSize);
       }
     }
-    if (wants("end-to-end") && !stopped()) measure_end_to_end();
+    if (wants("end-to-end") && !stopped()) {
+      measure_end_to_end(suite_, budget_.stop, report_);
+    }
   }
 
  private:
@@ -52,26 +59,30 @@ class SuiteRunner {
 
   /// Only the main size gets every count and the peer, so that the whole sweep stays short.
   void measure_clip(const Clip& clip, bool in_full) const {
-    std::vector<Vec2> given;
+    std::vector<Vec2> added;
     suite_.track.points.check_inside(clip.width(), clip.height());
-    for (const PickedPoint& point : suite_.track.points.points) {
-      if (point.frame == 0) given.push_back(point.position);
+    for (const AddedPoint& point : suite_.track.points.points) {
+      if (point.frame == 0) added.push_back(point.position);
+    }
+    if (added.empty() && !suite_.track.points.points.empty()) {
+      fail<UsageError>("bench follows the points of frame 0, and {} has none",
+                       suite_.track.points.source);
     }
     std::vector<int> counts = suite_.point_counts;
-    if (counts.empty() && given.empty()) {
+    if (counts.empty() && added.empty()) {
       counts = opened_.device->is_host() ? std::vector{1000, 10'000}
                                          : std::vector{10'000, 1000, 100'000};
       counts.resize(in_full ? counts.size() : 1);
       std::ranges::sort(counts);
     }
     if (wants("tracker") || wants("upload+tracker")) {
-      if (!given.empty()) measure_points(clip, given, 0, in_full);
+      if (!added.empty()) measure_points(clip, added, 0, in_full);
       for (const int count : counts)
         measure_points(clip, detect_points(clip, count, compute_), count, in_full);
     }
     // It needs no points, so a run that names some is taken to be about tracking.
     const bool about_points =
-        suite_.stages.empty() && (!given.empty() || !suite_.point_counts.empty());
+        suite_.stages.empty() && (!added.empty() || !suite_.point_counts.empty());
     if (wants("flow") && !about_points && (in_full || !opened_.device->is_host())) {
       report(measure_flow(clip, *opened_.device, budget_));
       if (suite_.with_opencv && in_full) report(measure_dis(clip, compute_.threads, budget_));
@@ -102,39 +113,6 @@ class SuiteRunner {
         workload.options.max_points = 0;
         report(measure_opencv(workload, compute_.threads, budget_));
       }
-    }
-  }
-
-  void measure_end_to_end() const {
-    constexpr double kDemoSeconds = 4;
-    RunOptions options = suite_.run;
-    options.announces = false;
-    if (options.input.kind != media::Location::Kind::file && !options.reading.duration)
-      options.reading.duration = kDemoSeconds;
-    TrackOptions track = suite_.track;
-    track.tracks = {"/dev/null"};
-    if (!suite_.point_counts.empty())
-      track.settings.tracker.max_points = suite_.point_counts.front();
-    for (const char* video : {"", "/dev/null"}) {
-      options.video = video;
-      const Report run = run_track(options, track, budget_.stop);
-      if (run.stopped) return;
-      const auto frames = static_cast<double>(run.totals.progress.frames);
-      const Histogram& latency = run.totals.capture_to_written;
-      Measurement result{
-          "end-to-end",
-          run.backend == Backend::cuda ? "cuda" : "cpu",
-          suite_.preset.empty() ? "accurate" : suite_.preset,
-          run.width,
-          run.height,
-          track.settings.tracker.max_points + static_cast<int>(track.points.points.size()),
-          static_cast<double>(run.points.rows) / frames,
-          run.seconds / frames,
-          latency.percentile(0.5),
-          latency.percentile(0.99)};
-      for (const StageTime& stage : run.totals.stages)
-        result.parts.push_back({stage.name, stage.seconds / frames});
-      report(result);
     }
   }
 

@@ -8,13 +8,13 @@ namespace {
 TrackerOptions options_of(const Workload& workload) {
   TrackerOptions options = workload.options;
   options.max_added_points =
-      workload.follows_given_points() ? static_cast<int>(workload.points.size()) : 0;
+      workload.follows_added_points() ? static_cast<int>(workload.points.size()) : 0;
   return options;
 }
 
 Tracker make_tracker(const Workload& workload, const Compute& compute) {
   Tracker tracker{options_of(workload), compute};
-  for (std::int64_t id = 0; workload.follows_given_points() && id < std::ssize(workload.points);
+  for (std::int64_t id = 0; workload.follows_added_points() && id < std::ssize(workload.points);
        ++id) {
     tracker.place_point(id, workload.points[id]);
   }
@@ -24,7 +24,7 @@ Tracker make_tracker(const Workload& workload, const Compute& compute) {
 std::optional<double> tracking_error(const Workload& workload, const Compute& compute) {
   if (workload.clip.truth() == nullptr) return std::nullopt;
   Tracker tracker = make_tracker(workload, compute);
-  ErrorMeter meter{workload.clip};
+  ErrorMeter meter{*workload.clip.truth()};
   for (int frame = 0; frame < workload.clip.size(); ++frame) {
     for (const Track& track : tracker.track(workload.clip.on_device(frame)))
       meter.add(frame, track.id, track.position);
@@ -40,7 +40,7 @@ class EngineTimer {
         engine_{device, options_of(workload), workload.clip.width(), workload.clip.height(),
                 nullptr} {
     for (const Vec2 point :
-         workload.follows_given_points() ? workload.points : std::vector<Vec2>{}) {
+         workload.follows_added_points() ? workload.points : std::vector<Vec2>{}) {
       seeds_.requests.push_back({std::ssize(seeds_.requests), {point.x, point.y}});
     }
     seeds_.restart = !seeds_.requests.empty();
@@ -48,8 +48,7 @@ class EngineTimer {
   }
 
   double time_frame() {
-    // Given points start afresh with each pass, untimed, so that losses don't lighten the work.
-    if (step_ % (2 * workload_.clip.size() - 2) == 0) run(seeds_);
+    seed_if_due();
     const Clock::time_point start = Clock::now();
     const PointEngine::Queued queued = run({});
     const double seconds = seconds_since(start);
@@ -62,9 +61,38 @@ class EngineTimer {
     return seconds;
   }
 
+  /// Each stage's median time when it runs alone, with a launch and a wait of its own.
+  std::vector<StageTime> time_stages(const Budget& budget) {
+    std::vector<std::pair<std::string, Samples>> stages;
+    Clock::time_point start;
+    const auto note = [&](const char* name) {
+      auto stage = std::ranges::find(stages, name, [](const auto& named) { return named.first; });
+      if (stage == stages.end()) stage = stages.insert(stage, {name, {}});
+      stage->second.add(seconds_since(start));
+      start = Clock::now();
+    };
+    budget.sample([&](int) {
+      seed_if_due();
+      engine_.step_through(note);
+      start = Clock::now();
+      run({});
+      engine_.step_through({});
+      return 0.0;
+    });
+    std::vector<StageTime> medians;
+    medians.reserve(stages.size());
+    for (const auto& [name, samples] : stages) medians.push_back({name, samples.percentile(0.5)});
+    return medians;
+  }
+
   [[nodiscard]] double live_points() const { return live_.percentile(0.5); }
 
  private:
+  /// Added points start afresh with each pass, untimed, so that losses don't lighten the work.
+  void seed_if_due() {
+    if (step_ % (2 * workload_.clip.size() - 2) == 0) run(seeds_);
+  }
+
   PointEngine::Queued run(const Wishes& wishes) {
     const PointEngine::Queued queued =
         engine_.submit(workload_.clip.on_device(step_++), wishes, false, true);
@@ -110,6 +138,7 @@ Measurement measure_tracker(const Workload& workload, Device& device, const Comp
   EngineTimer timer{workload, device};
   set_latency(result, budget.sample([&](int) { return timer.time_frame(); }));
   result.live_points = timer.live_points();
+  result.parts = timer.time_stages({budget.seconds / 4, budget.stop});
   return result;
 }
 

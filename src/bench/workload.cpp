@@ -3,16 +3,14 @@
 namespace flowtrack::bench {
 
 Measurement Workload::describe(std::string stage, std::string engine) const {
-  const int count = follows_given_points() ? static_cast<int>(points.size()) : options.max_points;
+  const int count = follows_added_points() ? static_cast<int>(points.size()) : options.max_points;
   return {std::move(stage), std::move(engine), preset, clip.width(), clip.height(), count};
 }
 
 void ErrorMeter::add(int frame, std::int64_t id, Vec2 position) {
-  if (clip_.truth() == nullptr || frame >= clip_.size()) return;
   const auto [birth, is_new] = births_.try_emplace(id, frame, position);
-  const auto truth = is_new
-                         ? std::nullopt
-                         : clip_.truth()->follow(birth->second.second, birth->second.first, frame);
+  const auto truth =
+      is_new ? std::nullopt : truth_.follow(birth->second.second, birth->second.first, frame);
   if (truth) errors_.add(std::hypot(truth->x - position.x, truth->y - position.y));
 }
 

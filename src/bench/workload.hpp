@@ -17,20 +17,20 @@ struct Workload {
   TrackerOptions options;
   std::vector<Vec2> points;
 
-  [[nodiscard]] bool follows_given_points() const { return options.max_points == 0; }
+  [[nodiscard]] bool follows_added_points() const { return options.max_points == 0; }
   /// A row of the results that lacks only its figures.
   [[nodiscard]] Measurement describe(std::string stage, std::string engine) const;
 };
 
-/// Follows errors against the demo's true motion, over the clip's first pass.
+/// Follows errors against the demo's true motion.
 class ErrorMeter {
  public:
-  explicit ErrorMeter(const Clip& clip) : clip_{clip} {}
+  explicit ErrorMeter(const DemoScene& truth) : truth_{truth} {}
   void add(int frame, std::int64_t id, Vec2 position);
   [[nodiscard]] std::optional<double> median() const;
 
  private:
-  const Clip& clip_;
+  const DemoScene& truth_;
   std::map<std::int64_t, std::pair<int, Vec2>> births_;
   Samples errors_;
 };

@@ -20,6 +20,9 @@ struct BenchCommand {
         input.empty() ? media::Location{Kind::demo, "demo", "demo", "demo"} : media::locate(input);
     if (suite.run.input.kind == Kind::pipe)
       fail<UsageError>("bench reads its input several times, so it cannot be a pipe");
+    if (suite.run.input.kind != Kind::demo && !suite.sizes.empty()) {
+      fail<UsageError>("--sizes is for the demo scene; an input keeps its own size");
+    }
     suite.track = tracking.resolve();
     suite.preset = tracking.settings_name();
     if (const int count = suite.track.settings.tracker.max_points;
@@ -57,7 +60,7 @@ Action add_bench(const Flags& flags) {
                 "What to measure (all)");
   flags.toggle("--no-opencv", "Leave OpenCV out", [&suite](bool on) { suite.with_opencv = !on; });
   flags.number("--seconds", suite.seconds, 0, 3600, "For each measurement in memory (0.5)");
-  command->tracking.add(flags, false);
+  command->tracking.add(flags, /*for_bench=*/true);
   add_reading_flags(flags, suite.run);
   add_compute_flags(flags, suite.run);
   return [command] { return command->run(); };

@@ -85,17 +85,18 @@ void add_run_flags(const Flags& flags, RunOptions& options, bool& show) {
   add_compute_flags(flags, options);
 }
 
-void TrackingFlags::add(const Flags& flags, bool draws) {
+void TrackingFlags::add(const Flags& flags, bool for_bench) {
   const Flags tracking = flags.group("Tracking");
   tracking.text("--preset", "accurate|classic", "What the other options start from",
                 [this](const std::string& name) { preset_ = name; });
   tracking.path("--config", config_, "TOML file of the options below, with _ for -");
   tracking.path("--points", points_, "CSV of your own points: x, y, and optionally frame and id");
-  tracking.path("--mask", mask_, "Image that is black where there may be no points");
+  if (!for_bench)
+    tracking.path("--mask", mask_, "Image that is black where there may be no points");
 
   const Settings defaults;
   for (const Setting& setting : all_settings()) {
-    if (setting.is_drawing && !draws) continue;
+    if (setting.is_drawing && for_bench) continue;
     std::string name{setting.key};
     std::ranges::replace(name, '_', '-');
     const Setting::Value usual = setting.get(setting, defaults);

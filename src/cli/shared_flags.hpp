@@ -17,7 +17,8 @@ void add_run_flags(const Flags& flags, RunOptions& options, bool& show);
 /// The tracker's settings, from a preset, then a file, then flags; and the points and the mask.
 class TrackingFlags {
  public:
-  void add(const Flags& flags, bool draws = true);
+  /// A benchmark has no mask, and no choice of drawing.
+  void add(const Flags& flags, bool for_bench = false);
   /// Reads the files that were named.
   [[nodiscard]] TrackOptions resolve() const;
 

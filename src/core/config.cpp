@@ -44,8 +44,6 @@ Settings preset_settings(std::string_view name) {
   return settings;
 }
 
-TrackerOptions preset(std::string_view name) { return preset_settings(name).tracker; }
-
 Settings read_config(const std::filesystem::path& file, std::string_view preset) {
   constexpr std::size_t kMaxBytes = 1 << 20;
   try {

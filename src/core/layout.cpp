@@ -23,14 +23,14 @@ void check_frame_size(std::int64_t width, std::int64_t height, std::string_view 
   }
 }
 
-void check_frame(const Frame& frame, int planes) {
-  check_frame_size(frame.width, frame.height, "the frame");
+void check_frame(const Frame& frame, int planes, std::string_view what) {
+  check_frame_size(frame.width, frame.height, what);
   for (int plane = 0; plane < planes; ++plane) {
     const Extent extent = plane_extent(frame, plane);
     if (extent.rows == 0) continue;
-    if (frame.planes[plane] == nullptr) fail<UsageError>("plane {} of the frame is null", plane);
+    if (frame.planes[plane] == nullptr) fail<UsageError>("plane {} of {} is null", plane, what);
     if (frame.strides[plane] < extent.row_bytes) {
-      fail<UsageError>("plane {} of the frame has a stride of {} for rows of {} bytes", plane,
+      fail<UsageError>("plane {} of {} has a stride of {} for rows of {} bytes", plane, what,
                        frame.strides[plane], extent.row_bytes);
     }
   }

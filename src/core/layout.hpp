@@ -19,7 +19,7 @@ Extent plane_extent(const Frame& frame, int plane);
 void check_frame_size(std::int64_t width, std::int64_t height, std::string_view what);
 
 /// Throws UsageError unless the first `planes` planes can be read.
-void check_frame(const Frame& frame, int planes = 1);
+void check_frame(const Frame& frame, int planes = 1, std::string_view what = "the frame");
 
 /// Between host pictures.
 void copy_rows(std::uint8_t* to, std::ptrdiff_t to_stride, const std::uint8_t* from,

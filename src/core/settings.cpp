@@ -135,7 +135,9 @@ void validate(const Settings& settings) {
     setting.set(setting, copy, setting.get(setting, settings));
   number_in_range({"max_added_points", "", 0, kMaxPoints},
                   std::int64_t{settings.tracker.max_added_points}, true);
-  if (settings.tracker.first_id < 0) fail<UsageError>("first_id must not be negative");
+  if (settings.tracker.first_id < 0 || settings.tracker.first_id > kMaxId + 1) {
+    fail<UsageError>("first_id must be from 0 to {}", kMaxId + 1);
+  }
 }
 
 }  // namespace flowtrack

@@ -11,6 +11,9 @@
 
 namespace flowtrack {
 
+/// Beyond this, readers that use doubles mix ids up.
+inline constexpr std::int64_t kMaxId = std::int64_t{1} << 53;
+
 /// All that decides what a run's outputs hold.
 struct Settings {
   TrackerOptions tracker;

@@ -42,12 +42,12 @@ class PointsParser {
   PointsParser(std::string_view text, const std::string& source)
       : source_{source}, reader_{find_header(text, source)}, header_{reader_.fields()} {}
 
-  std::vector<PickedPoint> parse() {
+  std::vector<AddedPoint> parse() {
     const auto x = *column("x");
     const auto y = *column("y");
     const auto frame = column("frame");
     const auto id = column("id");
-    std::vector<PickedPoint> points;
+    std::vector<AddedPoint> points;
     while (reader_.next()) {
       const auto& fields = reader_.fields();
       if (fields[0].starts_with('#') || fields == header_) continue;
@@ -143,10 +143,10 @@ class PointsParser {
 
 }  // namespace
 
-PickedPoints parse_points(std::string_view text, const std::string& source) {
-  std::vector<PickedPoint> points = PointsParser{text, source}.parse();
+AddedPoints parse_points(std::string_view text, const std::string& source) {
+  std::vector<AddedPoint> points = PointsParser{text, source}.parse();
   if (points.empty()) fail("{} has a header but no points", source);
-  const auto key = [](const PickedPoint& point) { return std::pair{point.frame, point.id}; };
+  const auto key = [](const AddedPoint& point) { return std::pair{point.frame, point.id}; };
   std::ranges::stable_sort(points, {}, key);
   if (const auto twin = std::ranges::adjacent_find(points, {}, key); twin != points.end()) {
     fail("{}, line {}: id {} already has a place in frame {}, on line {}", source, twin[1].line,
@@ -155,13 +155,13 @@ PickedPoints parse_points(std::string_view text, const std::string& source) {
   return {source, std::move(points)};
 }
 
-PickedPoints read_points(const std::filesystem::path& file) {
+AddedPoints read_points(const std::filesystem::path& file) {
   constexpr std::size_t kMaxBytes = 128 << 20;
   return parse_points(read_text_file(file, kMaxBytes), file.string());
 }
 
-void PickedPoints::check_inside(int width, int height) const {
-  for (const PickedPoint& point : points) {
+void AddedPoints::check_inside(int width, int height) const {
+  for (const AddedPoint& point : points) {
     const auto [x, y] = point.position;
     if (x < -0.5 || y < -0.5 || x > width - 0.5 || y > height - 0.5) {
       fail("{}, line {}: the point ({}, {}) is outside the {}x{} picture", source, point.line, x, y,

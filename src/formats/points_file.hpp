@@ -9,25 +9,25 @@
 
 namespace flowtrack {
 
-struct PickedPoint {
+struct AddedPoint {
   std::int64_t frame = 0;
   std::int64_t id = 0;
   Vec2 position;
   int line = 0;  ///< of the file
 
-  bool operator==(const PickedPoint&) const = default;
+  bool operator==(const AddedPoint&) const = default;
 };
 
-struct PickedPoints {
-  std::string source;               ///< for messages
-  std::vector<PickedPoint> points;  ///< in order of frame, then id
+struct AddedPoints {
+  std::string source;              ///< for messages
+  std::vector<AddedPoint> points;  ///< in order of frame, then id
 
   /// Throws, naming the line, for a point outside the picture.
   void check_inside(int width, int height) const;
 };
 
 /// Throws an Error that names the line and the cause.
-PickedPoints parse_points(std::string_view text, const std::string& source);
-PickedPoints read_points(const std::filesystem::path& file);
+AddedPoints parse_points(std::string_view text, const std::string& source);
+AddedPoints read_points(const std::filesystem::path& file);
 
 }  // namespace flowtrack

@@ -9,7 +9,7 @@ namespace flowtrack {
 
 struct TrackOptions {
   Settings settings;
-  PickedPoints points;
+  AddedPoints points;
   std::filesystem::path mask;
   std::filesystem::path config;  ///< that the settings came from, so that no output replaces it
   std::vector<std::filesystem::path> tracks;  ///< .npz, or else CSV

@@ -9,12 +9,12 @@
 namespace flowtrack {
 namespace {
 
-TrackerOptions with_room_for(TrackerOptions options, std::span<const PickedPoint> points,
+TrackerOptions with_room_for(TrackerOptions options, std::span<const AddedPoint> points,
                              bool clicks) {
   std::set<std::int64_t> ids;
   std::map<std::int64_t, int> corrections;  // by frame
   int most = 0;
-  for (const PickedPoint& point : points) {
+  for (const AddedPoint& point : points) {
     if (!ids.insert(point.id).second) most = std::max(most, ++corrections[point.frame]);
   }
   // Until a frame is collected, the tracker must take its corrections for new points.
@@ -27,7 +27,7 @@ TrackerOptions with_room_for(TrackerOptions options, std::span<const PickedPoint
 }  // namespace
 
 TrackStage::TrackStage(const Settings& settings, const Compute& compute,
-                       std::span<const PickedPoint> points, bool draws, Viewer* viewer)
+                       std::span<const AddedPoint> points, bool draws, Viewer* viewer)
     : settings_{settings},
       points_{points},
       draws_{draws},
@@ -65,7 +65,7 @@ void TrackStage::collect(Job& job) {
 }
 
 bool TrackStage::may_drop(std::int64_t index) const {
-  return !std::ranges::binary_search(points_, index, {}, &PickedPoint::frame);
+  return !std::ranges::binary_search(points_, index, {}, &AddedPoint::frame);
 }
 
 }  // namespace flowtrack

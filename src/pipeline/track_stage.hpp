@@ -9,7 +9,7 @@ namespace flowtrack {
 class TrackStage final : public Stage {
  public:
   /// `points` must outlive it. A viewer's clicks become points too.
-  TrackStage(const Settings& settings, const Compute& compute, std::span<const PickedPoint> points,
+  TrackStage(const Settings& settings, const Compute& compute, std::span<const AddedPoint> points,
              bool draws, Viewer* viewer);
 
   void submit(Job& job) override;
@@ -19,11 +19,11 @@ class TrackStage final : public Stage {
   [[nodiscard]] Tracker& tracker() { return tracker_; }
   [[nodiscard]] const PointTotals& totals() const { return totals_; }
   /// Those whose frame has not come.
-  [[nodiscard]] std::span<const PickedPoint> waiting() const { return points_.subspan(placed_); }
+  [[nodiscard]] std::span<const AddedPoint> waiting() const { return points_.subspan(placed_); }
 
  private:
   Settings settings_;
-  std::span<const PickedPoint> points_;
+  std::span<const AddedPoint> points_;
   std::size_t placed_ = 0;
   bool draws_;
   Viewer* viewer_;

@@ -17,10 +17,10 @@ void check_canvas(const Canvas& canvas, const Frame& frame) {
     fail<UsageError>("the canvas is {}x{}, but the frame is {}x{}", target.width, target.height,
                      frame.width, frame.height);
   }
-  check_frame(target, 3);
+  check_frame(target, 3, "the background");
   target.planes = {canvas.planes[0], canvas.planes[1], canvas.planes[2]};
   target.strides = canvas.strides;
-  check_frame(target, 3);
+  check_frame(target, 3, "the canvas");
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace flowtrack {
 struct Plan {
   kernels::Settings settings;
   bool anchors = false;
-  bool searches = false;  ///< whether picked points can be looked for widely
+  bool searches = false;  ///< whether added points can be looked for widely
   int pyramid_levels = 0;
   int shift_level = 0;
   kernels::Grid cells;

@@ -1,7 +1,10 @@
 #include "tracking/point_engine.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
+
+#include "device/cuda.hpp"
 
 namespace flowtrack {
 namespace {
@@ -71,8 +74,7 @@ void PointEngine::lay_out_lasting(Arena& arena) {
     slot.state.now = frames_.pyramid(i);
     slot.state.current = arena.take<k::Point>(rows);
     slot.state.shift = slot.shift = arena.take<k::FrameShift>(1);
-    const k::Plane& level =
-        slot.state.now.level[plan_.anchors ? plan_.shift_level : k::kMaxLevels - 1];
+    const k::Plane level = plan_.anchors ? slot.state.now.level[plan_.shift_level] : k::Plane{};
     k::Relief& relief = slot.relief = {nullptr, level.width, level.height};
     relief.values =
         arena.take<std::int16_t>(relief.size() + 2 * relief.padding(), relief.padding());
@@ -96,13 +98,21 @@ void PointEngine::lay_out_zeroed(Arena& arena, k::State& state) const {
   }
 }
 
+void PointEngine::stage(const char* name, const auto& queue) const {
+  const ProfilerRange range{name};
+  queue();
+  if (!on_stage_) return;
+  for (const auto* stream : {&prepare_, &detect_, &track_}) (*stream)->finish();
+  on_stage_(name);
+}
+
 PointEngine::Queued PointEngine::submit(const Frame& frame, const Wishes& wishes, bool whole_frame,
                                         bool alone) {
   Slot& before = slots_[(index_ + kRingSize - 1) % kRingSize];
   Slot& slot = slots_[index_ % kRingSize];
   const bool detects = plan_.settings.max_detected > 0;
   const bool keeps_table = plan_.anchors || detects || wishes.restart || !wishes.requests.empty();
-  has_picked_ = has_picked_ || !wishes.requests.empty();
+  has_added_ = has_added_ || !wishes.requests.empty();
   k::State& state = slot.state;
   state.previous = before.state.current;
   state.followed = keeps_table ? followed_ : state.current;
@@ -113,8 +123,9 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Wishes& wishes
   // The shift needs the relief of the frame before, which may have been made on the other stream.
   if (!alone && before.shift_on_track) prepare.follow(*before.nearly_followed);
   upload_requests(slot, wishes.requests, prepare);
-  const Canvas* uploaded = frames_.push(index_, frame, whole_frame, prepare);
-  if (plan_.anchors) estimate_shift(before, slot, prepare);
+  const Canvas* uploaded = nullptr;
+  stage("pyramid", [&] { uploaded = frames_.push(index_, frame, whole_frame, prepare); });
+  if (plan_.anchors) stage("shift", [&] { estimate_shift(before, slot, prepare); });
   if (!alone) {
     prepare.record(*slot.prepared);
     track_->follow(*slot.prepared);
@@ -122,20 +133,27 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Wishes& wishes
 
   // Corners are sought beside the last step, which for anchors leaves most of the GPU idle. A
   // marker stops kernels from overlapping their starts, so this one does for two purposes.
-  if (plan_.anchors) match(state);
+  if (plan_.anchors) {
+    stage("flow", [&] { track_->run(k::FlowPoints{state}); });
+    stage("anchors", [&] { match(state); });
+  }
   slot.shift_on_track = alone && plan_.anchors;
   if (detects || slot.shift_on_track) track_->record(*slot.nearly_followed);
-  plan_.anchors ? settle(state) : track_->run(k::FollowPlain{state});
+  if (plan_.anchors) {
+    stage("doubts", [&] { settle(state); });
+  } else {
+    stage("flow", [&] { track_->run(k::FollowPlain{state}); });
+  }
   if (detects) detect_->follow(*slot.nearly_followed);
 
   // The frame before is done with its arena, and this frame is collected before its next use.
   if (std::exchange(before.is_dirty, false)) before.zeroed.clear(detects ? *detect_ : *track_);
   slot.is_dirty = keeps_table;
   if (detects) {
-    find_corners(state);
+    stage("corners", [&] { find_corners(state); });
     detect_->record(*slot.corners_found);
   }
-  if (keeps_table) keep_table(slot);
+  if (keeps_table) stage("table", [&] { keep_table(slot); });
   ++index_;
   return {uploaded, state.current, *track_};
 }
@@ -170,7 +188,6 @@ void PointEngine::find_corners(const k::State& state) const {
 }
 
 void PointEngine::match(const k::State& state) const {
-  track_->run(k::FlowPoints{state});
   track_->run(k::MatchPoints{state});
   track_->run(k::CollectVotes{state});
   track_->run(k::FitDominantMotion{state});
@@ -180,7 +197,7 @@ void PointEngine::match(const k::State& state) const {
 
 void PointEngine::settle(const k::State& state) const {
   track_->run(k::SettleDoubtfulPoints{state});
-  if (plan_.searches && has_picked_) {
+  if (plan_.searches && has_added_) {
     track_->run(k::ListSearches{state});
     track_->run(k::ScoreSearches{state});
     track_->run(k::SettleSearches{state});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -33,6 +34,10 @@ class PointEngine {
   /// nothing to overlap with, and it saves the cost of going from one stream to another.
   Queued submit(const Frame& frame, const Wishes& wishes, bool whole_frame, bool alone);
 
+  /// For profiling: from now on `submit` waits for each stage, and then calls `on_stage` with its
+  /// name.
+  void step_through(std::function<void(const char*)> on_stage) { on_stage_ = std::move(on_stage); }
+
   [[nodiscard]] int capacity() const { return plan_.settings.capacity; }
 
  private:
@@ -51,6 +56,7 @@ class PointEngine {
     std::unique_ptr<Marker> corners_found;
   };
 
+  void stage(const char* name, const auto& queue) const;
   void lay_out_lasting(Arena& arena);
   void lay_out_zeroed(Arena& arena, kernels::State& state) const;
   void upload_requests(Slot& slot, std::span<const kernels::Request> requests, Stream& stream);
@@ -63,7 +69,8 @@ class PointEngine {
   Device& device_;
   Plan plan_;
   std::int64_t index_ = 0;
-  bool has_picked_ = false;
+  bool has_added_ = false;
+  std::function<void(const char*)> on_stage_;
   Picture mask_;
   FrameRing frames_;
   std::array<Slot, kRingSize> slots_;

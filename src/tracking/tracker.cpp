@@ -24,6 +24,8 @@ std::string_view name(EventKind kind) {
   return kNames.at(static_cast<std::size_t>(kind) - 1);
 }
 
+TrackerOptions preset(std::string_view name) { return preset_settings(name).tracker; }
+
 /// Checks every argument, so that nothing below it has to.
 class Tracker::Impl {
  public:
@@ -50,7 +52,7 @@ class Tracker::Impl {
     if (canvas != nullptr) {
       if (!overlay_) {
         const auto points =
-            static_cast<int>(options_.max_points + std::ssize(picked_) + placements());
+            static_cast<int>(options_.max_points + std::ssize(added_) + placements());
         overlay_.emplace(*opened_.device, frame.width, frame.height, engine_->capacity(), points);
       }
       overlay_->draw(*output_, overlay_options_, queued.table, *canvas,
@@ -75,11 +77,11 @@ class Tracker::Impl {
     result.tracks.clear();
     result.events.clear();
     slot.placed = 0;
-    picked_.clear();
+    added_.clear();
     const auto rate = static_cast<float>(1 / slot.tick.interval);
     for (const kernels::Point& point : std::span{slot.table.data(), slot.table.size()}) {
       if (point.status == kernels::Status::vacant) continue;
-      if (point.picked && point.status != kernels::Status::ended) picked_.push_back(point.id);
+      if (point.added && point.status != kernels::Status::ended) added_.push_back(point.id);
       if (point.verdict != kernels::Verdict::none) {
         result.events.push_back({point.id, static_cast<EventKind>(point.verdict)});
       }
@@ -102,8 +104,6 @@ class Tracker::Impl {
   [[nodiscard]] int in_flight() const { return static_cast<int>(submitted_ - collected_); }
 
   void request(Request::Kind kind, std::int64_t id, Vec2 position, bool from_last_frame = false) {
-    // Beyond this, readers that use doubles mix ids up.
-    constexpr std::int64_t kMaxId = std::int64_t{1} << 53;
     if (kind != Request::Kind::place_new && (id < 0 || id > kMaxId)) {
       fail<UsageError>("an id must be from 0 to {}, not {}", kMaxId, id);
     }
@@ -119,7 +119,7 @@ class Tracker::Impl {
     if (engine_) fail<UsageError>("the mask must be set before the first frame");
     if (mask.format != PixelFormat::gray || mask.on_gpu)
       fail<UsageError>("the mask must be a gray picture in host memory");
-    check_frame(mask);
+    check_frame(mask, 1, "the mask");
     mask_.emplace().assign(mask, *opened_.device);
   }
 
@@ -155,14 +155,17 @@ class Tracker::Impl {
     engine_ = std::move(engine);
   }
 
-  /// The requests that may need a row of their own.
-  [[nodiscard]] std::ptrdiff_t placements() const {
-    return std::ranges::count_if(wishes_.requests, [&](const Request& r) {
-      return r.kind != Request::Kind::remove && !std::ranges::binary_search(picked_, r.id);
-    });
+  [[nodiscard]] bool needs_a_row(const Request& request) const {
+    return request.kind != Request::Kind::remove && !std::ranges::binary_search(added_, request.id);
   }
 
-  /// Sorts the requests by id; of several for one id, the last stands. Refused ones are forgotten.
+  [[nodiscard]] std::ptrdiff_t placements() const {
+    return std::ranges::count_if(wishes_.requests,
+                                 [&](const Request& r) { return needs_a_row(r); });
+  }
+
+  /// Sorts the requests by id; of several for one id, the last stands. Only the refused are
+  /// forgotten.
   void order_requests(const Frame& frame) {
     auto& requests = wishes_.requests;
     std::ranges::stable_sort(requests, {}, &Request::id);
@@ -173,21 +176,23 @@ class Tracker::Impl {
                    std::unique(requests.rbegin(), requests.rend(), superseded).base());
 
     const kernels::Plane bounds{.width = frame.width, .height = frame.height};
-    const auto outside = std::ranges::find_if(
-        requests, [&](const Request& r) { return !bounds.contains(r.position); });
-    if (outside != requests.end()) {
+    const auto is_outside = [&](const Request& r) { return !bounds.contains(r.position); };
+    if (const auto outside = std::ranges::find_if(requests, is_outside);
+        outside != requests.end()) {
       const kernels::Vec2 position = outside->position;
-      requests.clear();
+      std::erase_if(requests, is_outside);
       fail<UsageError>("the point ({}, {}) is outside the {}x{} picture", position.x, position.y,
                        frame.width, frame.height);
     }
-    if (!requests.empty()) std::ranges::sort(picked_);
-    std::ptrdiff_t picked = std::ssize(picked_) + placements();
-    for (const Slot& slot : slots_) picked += slot.placed;
-    if (!requests.empty() && picked > options_.max_added_points) {
-      requests.clear();
-      fail<UsageError>("there would be {} added points; max_added_points is {}", picked,
-                       options_.max_added_points);
+    if (requests.empty()) return;
+    std::ranges::sort(added_);
+    std::ptrdiff_t added = std::ssize(added_) + placements();
+    for (const Slot& slot : slots_) added += slot.placed;
+    if (placements() > 0 && added > options_.max_added_points) {
+      std::erase_if(requests, [&](const Request& r) { return needs_a_row(r); });
+      fail<UsageError>(
+          "there would be {} added points, with any that end in this frame; max_added_points is {}",
+          added, options_.max_added_points);
     }
   }
 
@@ -199,7 +204,7 @@ class Tracker::Impl {
   std::optional<Picture> mask_;
   std::int64_t submitted_ = 0;
   std::int64_t collected_ = 0;
-  std::vector<std::int64_t> picked_;  ///< the ids of added points in the last frame collected
+  std::vector<std::int64_t> added_;  ///< the ids of added points in the last frame collected
   TrackedFrame result_;
   std::array<Slot, kRingSize> slots_;
   std::unique_ptr<PointEngine> engine_;

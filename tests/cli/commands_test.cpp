@@ -84,6 +84,24 @@ TEST(Bench, GivesSpeedLivePointsAndErrorBesideOpenCv) {
                                           "opencv accurate", "cpu default", "opencv DIS"));
 }
 
+TEST(Bench, NamesEachStagesTimeAndEachRunsOutput) {
+  const json rows = json::parse(Scratch{}.ok(
+      "flowtrack bench --json --backend cpu --sizes 320x180 --max-points 50 --seconds 0 "
+      "--duration 0.2 --preset accurate --no-opencv --stages tracker,end-to-end"));
+  const auto parts = [&](int row) {
+    std::vector<std::string> names;
+    for (const auto& part : rows.at(row)["parts_us"].items()) names.push_back(part.key());
+    return names;
+  };
+  using testing::UnorderedElementsAre;
+  EXPECT_THAT(parts(0), UnorderedElementsAre("pyramid", "shift", "flow", "anchors", "doubts",
+                                             "corners", "table"));
+  EXPECT_THAT(parts(2), UnorderedElementsAre("read", "track", "write", "encode"));
+  EXPECT_EQ(rows[1]["output"], "tracks");
+  EXPECT_EQ(rows[2]["output"], "video");
+  EXPECT_LT(rows[1].at("error_px"), 0.3);
+}
+
 TEST(Devices, ListsWhatIsThere) {
   EXPECT_THAT(Scratch{}.ok("flowtrack devices"),
               testing::ContainsRegex("CPU.*Decoders.*h264.*Encoders.*libx264.*Cameras"));

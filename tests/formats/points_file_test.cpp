@@ -14,7 +14,7 @@ using Plain = std::tuple<std::int64_t, std::int64_t, float, float>;
 
 std::vector<Plain> parse(std::string_view text) {
   std::vector<Plain> rows;
-  for (const PickedPoint& point : parse_points(text, "p.csv").points)
+  for (const AddedPoint& point : parse_points(text, "p.csv").points)
     rows.emplace_back(point.frame, point.id, point.position.x, point.position.y);
   return rows;
 }

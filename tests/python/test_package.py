@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import threading
 
 import flowtrack
@@ -97,6 +98,8 @@ def test_faults_raise_and_damage_warns(video):
         flowtrack.track(video, windw=9)
     with pytest.raises(flowtrack.Error, match="absent"):
         flowtrack.track("absent.mp4")
+    with pytest.raises(TypeError, match="mask must be a path"):
+        flowtrack.track(video, mask=np.ones((128, 192)))
     video.write_bytes(video.read_bytes()[:-100])
     with pytest.warns(flowtrack.DamageWarning):
         assert flowtrack.track(video)["frame"].max() == 8
@@ -120,6 +123,32 @@ def test_other_threads_run_and_ctrl_c_is_answered(video, tmp_path, frames_sent):
     assert feeder.is_alive()
     finished.set()
     assert not (tmp_path / "out.mp4").exists()
+
+
+def test_python_can_exit_while_a_daemon_thread_tracks():
+    script = """
+import itertools, threading, numpy, flowtrack
+image = numpy.random.default_rng(1).integers(0, 255, (64, 64), numpy.uint8)
+started = threading.Event()
+def work(tracker):
+    for _ in itertools.count():
+        tracker.track(image)
+        started.set()
+threading.Thread(target=work, args=[flowtrack.Tracker(backend="cpu")], daemon=True).start()
+started.wait()
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_mask_file_and_an_events_file(video, frames, tmp_path):
+    mask = tmp_path / "mask.pgm"
+    right = 255 * (np.indices((128, 192))[1] > 100)
+    mask.write_bytes(b"P5 192 128 255\n" + right.astype(np.uint8).tobytes())
+    tracks = flowtrack.track(video, max_points=5, mask=mask, events=tmp_path / "e.csv")
+    first = flowtrack.Tracker(max_points=5, mask=mask).track(frames[0])
+    assert first["x"].min() > 100
+    np.testing.assert_array_equal(first["x"], tracks["x"][:5])
+    assert (tmp_path / "e.csv").read_text().splitlines()[1] == "0,0.000000,0,born"
 
 
 @pytest.mark.parametrize("library", ["torch", "cupy"])

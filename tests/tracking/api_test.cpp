@@ -89,6 +89,18 @@ TEST_P(Api, AWindowWorksOrIsRefusedWithTheRange) {
   }
 }
 
+TEST_P(Api, ARefusedPointLeavesTheOtherWishesStanding) {
+  Tracker tracker{{.max_points = 0, .max_added_points = 2}, compute()};
+  tracker.place_point(7, {40, 40});
+  tracker.track(as_frame(frames_[0]));
+  tracker.remove_point(7);
+  tracker.place_point(8, {50, 50});
+  tracker.add_point({-5, 5});
+  EXPECT_THROW(tracker.track(as_frame(frames_[1])), UsageError);
+  EXPECT_THAT(tracker.track(as_frame(frames_[1])).events,
+              testing::ElementsAre(Event{7, EventKind::removed}, Event{8, EventKind::born}));
+}
+
 TEST_P(Api, MisuseIsRefusedAndLeavesTheTrackerUsable) {
   Tracker tracker{{.max_points = 20, .max_added_points = 1}, compute()};
   const auto refuses = [&](const Frame& frame, const char* words) {

@@ -82,7 +82,7 @@ class Demo final : public NumberedSource {
     return frame;
   }
 
-  DemoScene scene_{1280, 720};
+  DemoScene scene_{DemoScene::kWidth, DemoScene::kHeight};
 };
 
 }  // namespace
