@@ -48,10 +48,10 @@ flowtrack_module(media
   media/output/video_writer.cpp
   USES flowtrack_device flowtrack_demo PkgConfig::FFmpeg)
 if(FLOWTRACK_HAS_CUDA AND NvCodec_FOUND)
-  target_sources(flowtrack_media PRIVATE media/nvdec/decoder.cpp)
+  target_sources(flowtrack_media PRIVATE media/nvdec/decoder.cpp media/output/cuda_context.cpp)
   target_link_libraries(flowtrack_media PRIVATE PkgConfig::NvCodec ${CMAKE_DL_LIBS})
 else()
-  target_sources(flowtrack_media PRIVATE media/nvdec/no_decoder.cpp)
+  target_sources(flowtrack_media PRIVATE media/nvdec/no_decoder.cpp media/output/no_cuda_context.cpp)
 endif()
 
 flowtrack_module(formats
@@ -80,9 +80,8 @@ if(NOT FLOWTRACK_PROGRAMS)
 endif()
 
 flowtrack_module(bench
-  bench/clip.cpp bench/end_to_end_bench.cpp
-  bench/flow_bench.cpp bench/measurement.cpp bench/opencv_bench.cpp bench/suite.cpp
-  bench/tracker_bench.cpp bench/workload.cpp
+  bench/clip.cpp bench/end_to_end_bench.cpp bench/flow_bench.cpp bench/measurement.cpp
+  bench/opencv_bench.cpp bench/suite.cpp bench/tracker_bench.cpp bench/workload.cpp
   USES flowtrack_pipeline OpenCV::video)
 
 flowtrack_module(batch

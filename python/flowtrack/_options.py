@@ -25,7 +25,11 @@ def position(name: str, value: str, choices: object) -> int:
 
 def expect(kind: type, **arguments: object) -> None:
     """Raise a TypeError that names the argument, where the extension's own would not."""
-    words = {numbers.Integral: "a whole number", numbers.Real: "a number", os.PathLike: "a path"}
+    words: dict[type, str] = {
+        numbers.Integral: "a whole number",
+        numbers.Real: "a number",
+        os.PathLike: "a path",
+    }
     for name, value in arguments.items():
         is_path = kind is os.PathLike and isinstance(value, str)
         if value is not None and not is_path and not isinstance(value, kind):

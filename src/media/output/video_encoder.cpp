@@ -7,6 +7,7 @@
 #include "core/log.hpp"
 #include "media/compat.hpp"
 #include "media/damage.hpp"
+#include "media/output/cuda_context.hpp"
 
 namespace flowtrack::media {
 namespace {
@@ -74,8 +75,8 @@ AVPixelFormat input_format(const AVCodec& encoder) {
   return avcodec_find_best_pix_fmt_of_list(formats, AV_PIX_FMT_YUV420P, 0, nullptr);
 }
 
-/// Each try at NVENC makes a CUDA context, which takes longer than a short clip does. So where the
-/// first try for a size has failed, there is no second.
+/// A try at NVENC takes longer than a short clip does, even one that fails. So where the first try
+/// for a size has failed, there is no second.
 int open_on_gpu(const Muxer& muxer, AVCodecContext& context, Dictionary& settings, int gpu) {
   static std::mutex mutex;
   static std::map<std::tuple<AVCodecID, int, int, int>, int> first_results;
@@ -83,6 +84,7 @@ int open_on_gpu(const Muxer& muxer, AVCodecContext& context, Dictionary& setting
   const auto [first, is_new] =
       first_results.try_emplace({context.codec_id, gpu, context.width, context.height});
   if (first->second < 0) return first->second;
+  share_cuda_context(gpu, context);
   const int result = muxer.open_encoder(context, settings);
   if (is_new) first->second = result;
   return result;
