@@ -89,6 +89,41 @@ TEST_F(VideoOutput, KeepsSoundWhosePacketsAreShorterThanATickOfTheClock) {
   EXPECT_NEAR(onset("out.mp4", 0), 0.5, 0.02);
 }
 
+TEST_F(VideoOutput, RecordsTheSoundOfALiveTransportStream) {
+  here_.make_clip("in.ts", kTone + "-c:a aac " + kH264, 30);
+  draw("in.ts --realtime -o out.mp4");
+  EXPECT_NEAR(onset("out.mp4", 0) - here_.frame_times("out.mp4")[0], 0.5, 0.1);
+}
+
+TEST_F(VideoOutput, RecordsLiveWithoutWaitingForSound) {
+  here_.make_clip("in.mkv", kTone + "-c:a ac3 -bsf:a noise=drop=1 " + kH264, 30);
+  draw("in.mkv --realtime -o out.mp4");
+  EXPECT_FALSE(here_.frame_times("out.mp4").empty());
+}
+
+TEST_F(VideoOutput, OutlastsDamagedSound) {
+  for (const std::string codec : {"aac", "ac3", "eac3"}) {
+    here_.make_clip("whole.ts", kTone + "-c:a " + codec + " " + kH264, 30);
+    here_.ok(
+        "ffmpeg -v error -y -i whole.ts -c copy -bsf:a 'noise=amount=between(n\\,4\\,7)' in.ts");
+    EXPECT_THAT(here_.sh("flowtrack track -q --overwrite in.ts -o out.mp4").code,
+                testing::AnyOf(0, 3))
+        << codec;
+    EXPECT_EQ(here_.frame_times("out.mp4").size(), 30) << codec;
+    EXPECT_NEAR(onset("out.mp4", 0) - here_.frame_times("out.mp4")[0], 0.5, 0.06) << codec;
+  }
+}
+
+TEST_F(VideoOutput, KeepsSoundWhoseFormatChanges) {
+  here_.make_clip("a.ts", "-f lavfi -i anullsrc=d=1 -c:a aac " + kH264, 30);
+  here_.make_clip("b.ts", kTone + "-c:a aac -ar 22050 -output_ts_offset 1.1 " + kH264, 30);
+  here_.ok("cat a.ts b.ts > in.ts");
+  here_.sh("flowtrack track -q in.ts -o out.mp4");
+  EXPECT_EQ(here_.ok("ffmpeg -v error -i out.mp4 -f null - 2>&1"), "");
+  // The demuxer goes on timing packets by the first rate.
+  EXPECT_NEAR(onset("out.mp4", 0) - here_.frame_times("out.mp4").at(30), 0.5, 0.08);
+}
+
 TEST_F(VideoOutput, CutsTheSoundWithThePicture) {
   here_.make_clip("in.mp4", kTone + kH264, 30);
   draw("in.mp4 -o out.mp4 --start 0.3 --duration 0.4");

@@ -1,5 +1,10 @@
 #include "media/output/audio_writer.hpp"
 
+extern "C" {
+#include <libavcodec/ac3_parser.h>
+#include <libavutil/crc.h>
+}
+
 #include <algorithm>
 #include <array>
 
@@ -21,6 +26,20 @@ constexpr std::array<AudioEncoder, 5> kEncoders{{{"aac", AV_SAMPLE_FMT_FLTP, 8},
                                                  {"mp2", AV_SAMPLE_FMT_S16, 2},
                                                  {"pcm_s16le", AV_SAMPLE_FMT_S16, 8}}};
 
+bool is_dolby(AVCodecID codec) { return codec == AV_CODEC_ID_AC3 || codec == AV_CODEC_ID_EAC3; }
+
+/// MP4's muxer reads the frames of Dolby Digital, and gives the whole file up at a damaged one.
+bool is_safe_to_copy(AVCodecID codec, const AVPacket& packet) {
+  if (!is_dolby(codec)) return true;
+  constexpr int kSyncBytes = 2;
+  std::uint8_t version = 0;
+  std::uint16_t size = 0;
+  return av_ac3_parse_header(packet.data, packet.size, &version, &size) >= 0 &&
+         size <= packet.size &&
+         av_crc(av_crc_get_table(AV_CRC_16_ANSI), 0, packet.data + kSyncBytes, size - kSyncBytes) ==
+             0;
+}
+
 }  // namespace
 
 AudioWriter::AudioWriter(const AudioTrack& track, Muxer& muxer) : track_{track}, muxer_{muxer} {
@@ -39,8 +58,11 @@ AudioWriter::AudioWriter(const AudioTrack& track, Muxer& muxer) : track_{track},
 bool AudioWriter::can_copy() const {
   const AVCodecParameters& codec = *track_.codec;
   if (!muxer_.takes(codec.codec_id) || !muxer_.has_timestamps()) return false;
-  // From a transport stream, AAC lacks the header that only MP4's muxer makes up for in every case.
-  if (!muxer_.is_mp4()) return codec.codec_id != AV_CODEC_ID_AAC || codec.extradata_size > 0;
+  // From a transport stream, AAC has a header in each packet, which may change or be damaged.
+  if (codec.codec_id == AV_CODEC_ID_AAC && codec.extradata_size == 0) return false;
+  if (!muxer_.is_mp4()) return true;
+  // The header needs a frame of it, which may not have come when a recording starts.
+  if (is_dolby(codec.codec_id) && muxer_.writes_as_it_goes()) return false;
   // FFmpeg will put more than these in MP4, but players don't play it.
   constexpr int kLeastMp3Rate = 16000;
   const bool is_mov = av_match_name(muxer_.container().name, "mov") != 0;
@@ -71,10 +93,11 @@ void AudioWriter::open_codecs() {
   encoder_->bit_rate = std::int64_t{kBitsPerChannel} * channels;
   Dictionary none;
   check(muxer_.open_encoder(*encoder_, none), "its encoder does not open");
-  // `async` fills gaps with silence, so that the sound stays in step. Where the container
-  // cannot say when the sound starts, it has to start with the picture.
+  // `async` fills gaps with silence once they add up to 40 ms, so that the sound stays in step.
+  // Where the container cannot say when the sound starts, it has to start with the picture.
   filters_ = fmt::format(
-      "aresample={0}:async=1{3},aformat=sample_fmts={1}:sample_rates={0}:channel_layouts={2}c",
+      "aresample={0}:async=1:min_hard_comp=0.04{3},"
+      "aformat=sample_fmts={1}:sample_rates={0}:channel_layouts={2}c",
       kSampleRate, av_get_sample_fmt_name(choice->format), channels,
       muxer_.has_timestamps() ? "" : ":first_pts=0");
 }
@@ -85,7 +108,7 @@ void AudioWriter::write(AVPacket& packet) {
   next_dts_ = packet.dts + (packet.duration > 0 ? 1 : 0);
   if (encoder_) {
     transcode(&packet);
-  } else {
+  } else if (is_safe_to_copy(track_.codec->codec_id, packet)) {
     muxer_.write(packet, track_.time_base, *stream_);
   }
 }

@@ -22,6 +22,7 @@ class Muxer {
   [[nodiscard]] const AVOutputFormat& container() const { return *format_->oformat; }
   [[nodiscard]] bool takes(AVCodecID codec) const;
   [[nodiscard]] bool is_mp4() const;
+  [[nodiscard]] bool writes_as_it_goes() const { return as_it_goes_; }
   /// Those that don't just count frames and samples.
   [[nodiscard]] bool has_timestamps() const;
   /// "cannot write NAME", for errors.
