@@ -168,13 +168,6 @@ class Tracker::Impl {
   /// forgotten.
   void order_requests(const Frame& frame) {
     auto& requests = wishes_.requests;
-    std::ranges::stable_sort(requests, {}, &Request::id);
-    const auto superseded = [](const Request& a, const Request& b) {
-      return a.id == b.id && a.id >= 0;
-    };
-    requests.erase(requests.begin(),
-                   std::unique(requests.rbegin(), requests.rend(), superseded).base());
-
     const kernels::Plane bounds{.width = frame.width, .height = frame.height};
     const auto is_outside = [&](const Request& r) { return !bounds.contains(r.position); };
     if (const auto outside = std::ranges::find_if(requests, is_outside);
@@ -185,6 +178,14 @@ class Tracker::Impl {
                        frame.width, frame.height);
     }
     if (requests.empty()) return;
+
+    std::ranges::stable_sort(requests, {}, &Request::id);
+    const auto superseded = [](const Request& a, const Request& b) {
+      return a.id == b.id && a.id >= 0;
+    };
+    requests.erase(requests.begin(),
+                   std::unique(requests.rbegin(), requests.rend(), superseded).base());
+
     std::ranges::sort(added_);
     std::ptrdiff_t added = std::ssize(added_) + placements();
     for (const Slot& slot : slots_) added += slot.placed;

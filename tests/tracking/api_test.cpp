@@ -96,6 +96,7 @@ TEST_P(Api, ARefusedPointLeavesTheOtherWishesStanding) {
   tracker.remove_point(7);
   tracker.place_point(8, {50, 50});
   tracker.add_point({-5, 5});
+  tracker.place_point(7, {5, -5});
   EXPECT_THROW(tracker.track(as_frame(frames_[1])), UsageError);
   EXPECT_THAT(tracker.track(as_frame(frames_[1])).events,
               testing::ElementsAre(Event{7, EventKind::removed}, Event{8, EventKind::born}));
