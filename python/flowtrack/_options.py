@@ -29,11 +29,17 @@ def expect(kind: type, **arguments: object) -> None:
         numbers.Integral: "a whole number",
         numbers.Real: "a number",
         os.PathLike: "a path",
+        str: "a string",
     }
     for name, value in arguments.items():
         is_path = kind is os.PathLike and isinstance(value, str)
-        if value is not None and not is_path and not isinstance(value, kind):
+        if not is_path and not isinstance(value, kind):
             raise TypeError(f"{name} must be {words[kind]}, not {type(value).__name__}")
+
+
+def given(**arguments: object) -> dict[str, object]:
+    """Of optional arguments, those that are not None."""
+    return {name: value for name, value in arguments.items() if value is not None}
 
 
 def compute(backend: Backend, device: int, threads: int) -> _core.Compute:
@@ -42,10 +48,11 @@ def compute(backend: Backend, device: int, threads: int) -> _core.Compute:
 
 
 def settings(preset: str | None, config: Path | None, options: dict[str, Option]) -> _core.Settings:
-    expect(os.PathLike, config=config)
+    expect(str, **given(preset=preset))
+    expect(os.PathLike, **given(config=config))
     plain = {}
-    for name, given in options.items():
-        plain[name] = given.item() if isinstance(given, np.generic) else given
+    for name, value in options.items():
+        plain[name] = value.item() if isinstance(value, np.generic) else value
         if not isinstance(plain[name], Option):
-            raise TypeError(f"{name} cannot be {type(given).__name__}")
+            raise TypeError(f"{name} cannot be {type(value).__name__}")
     return _core.settings(preset or "", config, plain)

@@ -43,8 +43,9 @@ def track(
 
     Raises ValueError for a bad option, and Error if the work fails. Other threads keep running.
     """
-    _options.expect(os.PathLike, source=source, mask=mask, output=output, events=events)
-    _options.expect(numbers.Real, start=start, duration=duration, fps=fps)
+    _options.expect(os.PathLike, source=source)
+    _options.expect(os.PathLike, **_options.given(mask=mask, output=output, events=events))
+    _options.expect(numbers.Real, start=start, fps=fps, **_options.given(duration=duration))
     if points is not None:
         options.setdefault("max_points", 0)
     columns, damage = _core.track(

@@ -100,6 +100,8 @@ def test_faults_raise_and_damage_warns(video):
         flowtrack.track("absent.mp4")
     with pytest.raises(TypeError, match="mask must be a path"):
         flowtrack.track(video, mask=np.ones((128, 192)))
+    with pytest.raises(TypeError, match="start must be a number"):
+        flowtrack.track(video, start=None)
     video.write_bytes(video.read_bytes()[:-100])
     with pytest.warns(flowtrack.DamageWarning):
         assert flowtrack.track(video)["frame"].max() == 8
