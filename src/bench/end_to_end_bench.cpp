@@ -30,13 +30,12 @@ class DemoRecording {
       std::filesystem::temp_directory_path() / (hidden_name("demo") + ".mp4");
 };
 
-std::optional<double> demo_error(std::span<const TrackedFrame> frames, double start) {
-  const DemoScene scene{DemoScene::kWidth, DemoScene::kHeight};
+std::optional<double> demo_error(std::span<const TrackedFrame> frames, std::pair<int, int> size) {
+  const DemoScene scene{size.first, size.second};
   ErrorMeter meter{scene};
-  const auto first = static_cast<int>(std::lround(start * DemoScene::kFrameRate));
   for (const TrackedFrame& frame : frames) {
     for (const Track& track : frame)
-      meter.add(first + static_cast<int>(frame.index), track.id, track.position);
+      meter.add(static_cast<int>(frame.index), track.id, track.position);
   }
   return meter.median();
 }
@@ -64,8 +63,8 @@ Measurement describe(const Report& run, const Suite& suite, const TrackOptions& 
 
 }  // namespace
 
-void measure_end_to_end(const Suite& suite, const Stop& stop,
-                        const std::function<void(const Measurement&)>& report) {
+std::string measure_end_to_end(const Suite& suite, const Stop& stop,
+                               const std::function<void(const Measurement&)>& report) {
   constexpr double kEndlessInputSeconds = 4;
   constexpr std::size_t kScoredFrames = 32;
   RunOptions options = suite.run;
@@ -74,15 +73,16 @@ void measure_end_to_end(const Suite& suite, const Stop& stop,
     options.reading.duration = kEndlessInputSeconds;
   std::optional<DemoRecording> demo;
   if (options.input.kind == Kind::demo) {
+    if (!suite.sizes.empty()) options.reading.demo_size = suite.sizes.front();
     demo.emplace(options, stop);
-    if (stop.requested()) return;
+    if (stop.requested()) return {};
     options.input = demo->location();
-    options.reading.start = 0;
   }
 
   TrackOptions track = suite.track;
   track.tracks = {"/dev/null"};
   if (!suite.point_counts.empty()) track.settings.tracker.max_points = suite.point_counts.front();
+  std::string damage;
   for (const char* video : {"", "/dev/null"}) {
     std::vector<TrackedFrame> scored;
     track.on_frame = [&](const TrackedFrame& frame) {
@@ -90,11 +90,13 @@ void measure_end_to_end(const Suite& suite, const Stop& stop,
     };
     options.video = video;
     const Report run = run_track(options, track, stop);
-    if (run.stopped) return;
+    if (run.stopped) break;
     Measurement result = describe(run, suite, track);
-    if (demo) result.error_px = demo_error(scored, suite.run.reading.start);
+    if (demo) result.error_px = demo_error(scored, options.reading.demo_size);
     report(result);
+    damage = run.status.first_damage;
   }
+  return damage;
 }
 
 }  // namespace flowtrack::bench

@@ -6,7 +6,8 @@
 namespace flowtrack::bench {
 
 /// Runs the suite's input to tracks, and then to a video too. The demo is first made an H.264 file.
-void measure_end_to_end(const Suite& suite, const Stop& stop,
-                        const std::function<void(const Measurement&)>& report);
+/// Returns the input's first sign of damage, if it has one.
+std::string measure_end_to_end(const Suite& suite, const Stop& stop,
+                               const std::function<void(const Measurement&)>& report);
 
 }  // namespace flowtrack::bench

@@ -28,7 +28,7 @@ class SuiteRunner {
     }
   }
 
-  void run() const {
+  [[nodiscard]] std::string run() const {
     Device& device = *opened_.device;
     const bool in_memory = wants("tracker") || wants("upload+tracker") || wants("flow");
     if (in_memory && suite_.run.input.kind != media::Location::Kind::demo) {
@@ -42,9 +42,8 @@ class SuiteRunner {
                        !sweeps || size == kMainSize);
       }
     }
-    if (wants("end-to-end") && !stopped()) {
-      measure_end_to_end(suite_, budget_.stop, report_);
-    }
+    return wants("end-to-end") && !stopped() ? measure_end_to_end(suite_, budget_.stop, report_)
+                                             : "";
   }
 
  private:
@@ -125,9 +124,9 @@ class SuiteRunner {
 
 }  // namespace
 
-void run_suite(const Suite& suite, const Stop& stop,
-               const std::function<void(const Measurement&)>& report) {
-  SuiteRunner{suite, stop, report}.run();
+std::string run_suite(const Suite& suite, const Stop& stop,
+                      const std::function<void(const Measurement&)>& report) {
+  return SuiteRunner{suite, stop, report}.run();
 }
 
 }  // namespace flowtrack::bench

@@ -19,8 +19,9 @@ struct Suite {
   double seconds = 0.5;  ///< for each measurement in memory
 };
 
-/// Calls `report` with each measurement as it is made.
-void run_suite(const Suite& suite, const Stop& stop,
-               const std::function<void(const Measurement&)>& report);
+/// Calls `report` with each measurement as it is made. Returns the first sign of damage that an
+/// end-to-end run met.
+std::string run_suite(const Suite& suite, const Stop& stop,
+                      const std::function<void(const Measurement&)>& report);
 
 }  // namespace flowtrack::bench

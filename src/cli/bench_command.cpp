@@ -3,6 +3,7 @@
 #include "cli/shared_flags.hpp"
 #include "cli/signals.hpp"
 #include "core/fail.hpp"
+#include "core/log.hpp"
 #include "core/text.hpp"
 
 namespace flowtrack::cli {
@@ -15,31 +16,45 @@ struct BenchCommand {
   bool json = false;
 
   int run() {
-    using Kind = media::Location::Kind;
-    suite.run.input =
-        input.empty() ? media::Location{Kind::demo, "demo", "demo", "demo"} : media::locate(input);
-    if (suite.run.input.kind == Kind::pipe)
-      fail<UsageError>("bench reads its input several times, so it cannot be a pipe");
-    if (suite.run.input.kind != Kind::demo && !suite.sizes.empty()) {
-      fail<UsageError>("--sizes is for the demo scene; an input keeps its own size");
-    }
-    suite.track = tracking.resolve();
-    suite.preset = tracking.settings_name();
-    if (const int count = suite.track.settings.tracker.max_points;
-        tracking.has("max_points") && count > 0) {
-      suite.point_counts.insert(suite.point_counts.begin(), count);
-    }
-
+    resolve_input();
+    resolve_tracking();
     OutputFile results{"-", false};
     std::vector<bench::Measurement> measurements;
-    bench::run_suite(suite, signal_stop(), [&](const bench::Measurement& measurement) {
+    const auto report = [&](const bench::Measurement& measurement) {
       if (!json)
         results.write((measurements.empty() ? bench::table_heading() : "") +
                       bench::table_row(measurement));
       measurements.push_back(measurement);
-    });
+    };
+    const std::string damage = bench::run_suite(suite, signal_stop(), report);
     if (json) results.write(bench::to_json_text(measurements));
-    return signal_exit_code();
+    if (signal_exit_code() != 0 || damage.empty()) return signal_exit_code();
+    log().warn("{} is damaged or was cut off ({}); the figures are for what could be read",
+               suite.run.input.name, damage);
+    return kDamaged;
+  }
+
+  void resolve_input() {
+    using Kind = media::Location::Kind;
+    suite.run.input =
+        input.empty() ? media::Location{Kind::demo, "demo", "demo", "demo"} : media::locate(input);
+    const Kind kind = suite.run.input.kind;
+    if (kind == Kind::pipe)
+      fail<UsageError>("bench reads its input several times, so it cannot be a pipe");
+    if (kind != Kind::demo && !suite.sizes.empty())
+      fail<UsageError>("--sizes is for the demo scene; an input keeps its own size");
+    if (kind == Kind::demo && suite.run.reading.start > 0)
+      fail<UsageError>("--start is for an input; the demo scene is measured from its first frame");
+  }
+
+  void resolve_tracking() {
+    suite.track = tracking.resolve();
+    suite.preset = tracking.settings_name();
+    const int count = suite.track.settings.tracker.max_points;
+    if (tracking.has("max_points") && count > 0)
+      suite.point_counts.insert(suite.point_counts.begin(), count);
+    if (count == 0 && suite.point_counts.empty() && suite.track.points.points.empty())
+      fail<UsageError>("there are no points to time; pass --points, or --max-points above 0");
   }
 };
 

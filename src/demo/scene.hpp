@@ -11,8 +11,6 @@ namespace flowtrack {
 class DemoScene {
  public:
   static constexpr int kFrameRate = 30;
-  static constexpr int kWidth = 1280;  ///< of the input named "demo"
-  static constexpr int kHeight = 720;
   static constexpr int kFrames = 240;  ///< after these it repeats
 
   /// At any size it shows the same view.

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/stop.hpp"
@@ -30,6 +31,7 @@ struct InputOptions {
   int decode_sessions = 0;  ///< 0 is one for each of the GPU's engines
   int decode_memory_mib = 4096;
 
+  std::pair<int, int> demo_size{1280, 720};
   CameraMode camera;
   double timeout = 5;     ///< seconds of silence after which a camera or stream is lost
   double reconnect = 60;  ///< seconds for which a lost stream is tried again

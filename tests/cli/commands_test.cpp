@@ -99,7 +99,17 @@ TEST(Bench, NamesEachStagesTimeAndEachRunsOutput) {
   EXPECT_THAT(parts(2), UnorderedElementsAre("read", "track", "write", "encode"));
   EXPECT_EQ(rows[1]["output"], "tracks");
   EXPECT_EQ(rows[2]["output"], "video");
+  EXPECT_EQ(rows[2]["width"], 320);
   EXPECT_LT(rows[1].at("error_px"), 0.3);
+}
+
+TEST(Bench, SaysWhatItCannotMeasureAsAsked) {
+  const Scratch here;
+  EXPECT_THAT(here.sh("flowtrack bench --start 1"), FailsWith(2, "--start"));
+  EXPECT_THAT(here.sh("flowtrack bench --max-points 0"), FailsWith(2, "no points"));
+  here.make_clip("in.y4m", "-pix_fmt yuv420p");
+  EXPECT_THAT(here.sh("truncate -s -100 in.y4m; flowtrack bench in.y4m -q --stages end-to-end"),
+              FailsWith(3, "cut off"));
 }
 
 TEST(Devices, ListsWhatIsThere) {

@@ -70,7 +70,9 @@ class Images final : public NumberedSource {
 
 class Demo final : public NumberedSource {
  public:
-  explicit Demo(SourceContext& context) : NumberedSource{DemoScene::kFrames, context} {
+  explicit Demo(SourceContext& context)
+      : NumberedSource{DemoScene::kFrames, context},
+        scene_{context.options.demo_size.first, context.options.demo_size.second} {
     info.decoder = "none: the scene is rendered";
   }
 
@@ -82,7 +84,7 @@ class Demo final : public NumberedSource {
     return frame;
   }
 
-  DemoScene scene_{DemoScene::kWidth, DemoScene::kHeight};
+  DemoScene scene_;
 };
 
 }  // namespace
