@@ -100,19 +100,23 @@ TEST_F(Batch, SkipsOnlyWhatIsWholeAndFromTheSameInputAndOptions) {
   EXPECT_NE(here_.read("out/a.mp4.tracks.csv"), before);
 }
 
+/// One job is caught in a long file, however fast the machine, while the other finishes the rest.
+/// That file is then shortened, so that nobody has to wait for it.
 TEST_F(Batch, ResumesAfterASignalOrAKill) {
   here_.ok(
-      "ffmpeg -v error -stream_loop 9 -i in/a.mp4 -c copy long.mp4; for i in 1 2 3 4 5; do cp "
-      "long.mp4 in/$i.mp4; done; flowtrack batch in --out-dir whole --outputs tracks");
+      "ffmpeg -v error -stream_loop 499 -i in/a.mp4 -c copy long.mp4; cp in/a.mp4 in/caught.mp4;"
+      "flowtrack batch in --out-dir whole --outputs tracks");
   for (const std::string signal : {"INT", "KILL"}) {
     const std::string command =
-        "flowtrack batch in --outputs tracks --jobs 1 --backend cpu --out-dir " + signal;
+        "flowtrack batch in --outputs tracks --jobs 2 --backend cpu --out-dir " + signal;
+    here_.ok("cp long.mp4 in/caught.mp4");
     here_.sh(fmt::format(
-        "{0} set -m; {1} & await 'ls {2}/2.mp4.tracks.csv && ls {2}/.*partial'; kill -{2} $!; wait",
+        "{0} set -m; {1} & await 'ls {2}/a.mov.tracks.csv && ls {2}/.*partial'; kill -{2} $!; wait",
         kAwait, command, signal));
+    here_.ok(fmt::format("test ! -e {}/caught.mp4.tracks.csv; cp in/a.mp4 in/caught.mp4", signal));
     here_.ok(fmt::format("{}; diff -r -x report.json -x .flowtrack whole {}", command, signal));
-    EXPECT_EQ(outcomes(signal)["1.mp4"], "skipped");
-    EXPECT_EQ(outcomes(signal)["a.mov"], "done");
+    EXPECT_EQ(outcomes(signal)["a.mp4"], "skipped");
+    EXPECT_EQ(outcomes(signal)["caught.mp4"], "done");
   }
 }
 
