@@ -103,7 +103,7 @@ TEST_F(VideoOutput, RecordsLiveWithoutWaitingForSound) {
 
 TEST_F(VideoOutput, OutlastsDamagedSound) {
   for (const std::string codec : {"aac", "ac3", "eac3"}) {
-    here_.make_clip("whole.ts", kTone + "-c:a " + codec + " " + kH264, 30);
+    here_.make_clip("whole.ts", fmt::format("{}-c:a {} {}", kTone, codec, kH264), 30);
     here_.ok(
         "ffmpeg -v error -y -i whole.ts -c copy -bsf:a 'noise=amount=between(n\\,4\\,7)' in.ts");
     EXPECT_THAT(here_.sh("flowtrack track -q --overwrite in.ts -o out.mp4").code,
