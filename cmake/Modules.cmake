@@ -20,6 +20,8 @@ target_compile_options(flowtrack_flags INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-fast-math;-fno-math-errno;-fno-trapping-math>"
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-lineinfo>")
+# A parent project that names no build type still wants a real-time tracker.
+target_compile_options(flowtrack_flags INTERFACE $<$<CONFIG:>:-O3>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 sees overlapping copies in `"text" + std::string`, where there are none.
   target_compile_options(flowtrack_flags INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)

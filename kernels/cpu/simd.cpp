@@ -25,7 +25,12 @@ namespace hn = hwy::HWY_NAMESPACE;
 // The lanes name the window.
 #include "kernels/cpu/simd_lanes-inl.hpp"
 
-// Flattening pulls the shared algorithms, which have no target of their own, into this one.
+// Flattening pulls the shared algorithms, which have no target of their own, into this one. Left
+// out of line, GCC gives their vectors too little alignment, and the first store crashes.
+#ifdef __NO_INLINE__
+#error "Compile this file with optimisation and inlining"
+#endif
+
 struct RunThreads {
   Range items;
   template <class Step>
