@@ -1,6 +1,7 @@
 flowtrack_module(kernels_cpu common/anchor.cpp cpu/scalar.cpp cpu/simd.cpp USES PkgConfig::Highway)
-# Highway's other targets have no kernels, and need not be compiled.
-target_compile_definitions(flowtrack_kernels_cpu PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
+# Highway's other targets have no kernels, and under -march=native a newer one would displace these.
+target_compile_definitions(flowtrack_kernels_cpu PRIVATE
+  "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
 # The vector kernels must be inlined, even in a debug build: simd.cpp says why.
 set_source_files_properties(cpu/simd.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Release>>:-O3>;-finline")
