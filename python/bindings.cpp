@@ -16,6 +16,7 @@
 #include <future>
 
 #include "core/fail.hpp"
+#include "core/output_file.hpp"
 #include "media/still.hpp"
 #include "pipeline/track_run.hpp"
 
@@ -132,22 +133,28 @@ Settings make_settings(std::string_view preset, const std::optional<Path>& confi
   return settings;
 }
 
+bool is_drawing(std::string_view key) {
+  return std::ranges::any_of(all_settings(), [&](const Setting& setting) {
+    return setting.is_drawing && setting.key == key;
+  });
+}
+
 Compute make_compute(int backend, int device, int threads) {
   return {static_cast<Backend>(backend), device, threads};
 }
 
 AddedPoints added_points(const PointsArgument& given) {
   if (const auto* file = std::get_if<Path>(&given)) return read_points(*file);
-  AddedPoints added{"points"};
+  AddedPoints added;
   for (const auto& [frame, id, x, y] : std::get<1>(given))
-    added.points.push_back({frame, id, {x, y}, static_cast<int>(id) + 1});
+    added.points.push_back({frame, id, {x, y}, static_cast<int>(id)});
   std::ranges::stable_sort(added.points, {}, &AddedPoint::frame);
   return added;
 }
 
 /// Returns the columns, and the first sign of damage.
-std::pair<nb::dict, std::string> track_input(const Path& input, RunOptions options,
-                                             TrackOptions track) {
+std::pair<nb::dict, nb::bytes> track_input(const Path& input, RunOptions options,
+                                           TrackOptions track) {
   Columns columns;
   track.on_frame = [&](const TrackedFrame& frame) { columns.add(frame); };
   options.keeps_stopped = false;
@@ -165,8 +172,8 @@ std::pair<nb::dict, std::string> track_input(const Path& input, RunOptions optio
     if (!stop.requested() && PyErr_CheckSignals() != 0) stop.request();
   }
   if (stop.requested()) throw nb::python_error{};
-  const Report report = work.get();
-  return {columns.release(), report.status.first_damage};
+  const std::string damage = work.get().status.first_damage;
+  return {columns.release(), nb::bytes{damage.data(), damage.size()}};
 }
 
 void bind_track(nb::module_& module) {
@@ -261,22 +268,31 @@ void bind_dense_flow(nb::module_& module) {
       });
 }
 
+/// Messages quote names and text that need not be UTF-8, which PyErr_Format tolerates.
+void raise_in_python(const std::exception_ptr& thrown, void* error_class) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const OutputExists& output) {
+    PyErr_Format(PyExc_FileExistsError, "%s exists; pass overwrite=True to replace it",
+                 output.name.c_str());
+  } catch (const UsageError& misuse) {
+    PyErr_Format(PyExc_ValueError, "%s", misuse.what());
+  } catch (const Error& failure) {
+    PyErr_Format(static_cast<PyObject*>(error_class), "%s", failure.what());
+  }
+}
+
 }  // namespace
 }  // namespace flowtrack
 
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   using namespace flowtrack;
   const nb::exception<Error> error{module, "Error", PyExc_RuntimeError};
-  nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
-    try {
-      std::rethrow_exception(thrown);
-    } catch (const UsageError& misuse) {
-      PyErr_SetString(PyExc_ValueError, misuse.what());
-    }
-  });
+  nb::register_exception_translator(raise_in_python, error.ptr());
   const nb::class_<Settings> settings{module, "Settings"};
   const nb::class_<Compute> compute{module, "Compute"};
   module.def("settings", make_settings, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("is_drawing", is_drawing);
   module.def("compute", make_compute);
   bind_track(module);
   bind_tracker(module);

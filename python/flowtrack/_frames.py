@@ -1,6 +1,7 @@
 """Tracking and dense flow on the caller's own frames."""
 
 import numbers
+import operator
 import os
 import threading
 from typing import Any, Protocol
@@ -41,9 +42,9 @@ def _lend(image: Image) -> object:
 class Tracker:
     """Follows points from each frame to the next.
 
-    The keyword arguments are the command line's options, such as `max_points=1000`. Points are kept
-    only where `mask`, an array or an image file, is not zero. Detected points are numbered from
-    `first_id`.
+    The keyword arguments are the command line's tracking options, such as `max_points=1000`. Points
+    are kept only where `mask`, an array or an image file, is not zero. Detected points are numbered
+    from `first_id`.
     """
 
     events: list[tuple[int, str]]
@@ -66,6 +67,8 @@ class Tracker:
         self._bgr = bool(_options.position("channels", channels, Channels))
         self._device = device
         _options.expect(numbers.Integral, max_added_points=max_added_points, first_id=first_id)
+        for name in filter(_core.is_drawing, options):
+            raise ValueError(f"{name} is for the video of flowtrack.track; a Tracker draws nothing")
         self._lock = threading.Lock()  # the extension works without the GIL
         self._tracker = _core.Tracker(
             _options.settings(preset, config, options),
@@ -77,6 +80,8 @@ class Tracker:
         if isinstance(mask, str | os.PathLike):
             self._tracker.read_mask(mask)
         elif mask is not None:
+            if np.ndim(mask) != 2:
+                raise ValueError(f"mask must have the shape (height, width), not {np.shape(mask)}")
             self._tracker.set_mask(np.ascontiguousarray(np.asarray(mask) != 0, np.uint8))
 
     @property
@@ -85,6 +90,7 @@ class Tracker:
 
     def track(self, image: Image, time: float | None = None) -> Tracks:
         """The points that are visible in `image`. Without times, velocities are per frame."""
+        _options.expect(numbers.Real, **_options.given(time=time))
         with self._lock:
             tracks, self.events = self._tracker.track(_lend(image), self._bgr, time, self._device)
         return tracks
@@ -95,11 +101,11 @@ class Tracker:
             if id is None:
                 self._tracker.add_point(float(x), float(y))
             else:
-                self._tracker.place_point(int(id), float(x), float(y))
+                self._tracker.place_point(operator.index(id), float(x), float(y))
 
     def remove_point(self, id: int) -> None:
         with self._lock:
-            self._tracker.remove_point(int(id))
+            self._tracker.remove_point(operator.index(id))
 
     def restart(self) -> None:
         """End all tracks at the next frame, as a scene cut does."""

@@ -41,7 +41,8 @@ def track(
     (x, y) or (frame, x, y) whose ids are their places. `mask` names an image, `output` an overlay
     video and `events` a CSV file.
 
-    Raises ValueError for a bad option, and Error if the work fails. Other threads keep running.
+    Raises ValueError for a bad option, FileExistsError for an output that needs `overwrite`, and
+    Error if the work fails. Other threads keep running.
     """
     _options.expect(os.PathLike, source=source)
     _options.expect(os.PathLike, **_options.given(mask=mask, output=output, events=events))
@@ -63,7 +64,8 @@ def track(
         fps,
     )
     if damage:
-        warnings.warn(f"the input is damaged or was cut off ({damage})", DamageWarning, 2)
+        sign = damage.decode(errors="replace")
+        warnings.warn(f"the input is damaged or was cut off ({sign})", DamageWarning, 2)
     return columns
 
 

@@ -36,17 +36,13 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   return fs::equivalent(a, b, missing);
 }
 
-[[noreturn]] void refuse_to_replace(std::string_view name) {
-  fail("{} exists; pass --overwrite to replace it", name);
-}
-
 }  // namespace
 
 OutputFile::OutputFile(const fs::path& name, bool overwrite, bool visible)
     : name_{name.string()}, overwrite_{overwrite} {
   if (is_regular_output(name)) {
     target_ = resolve(name);
-    if (access(target_.c_str(), F_OK) == 0 && !overwrite) refuse_to_replace(name_);
+    if (access(target_.c_str(), F_OK) == 0 && !overwrite) throw OutputExists{name_};
     // Renaming would get round a file's own protection.
     if (access(target_.c_str(), W_OK) == 0 || errno == ENOENT) make_temporary(visible);
   } else {
@@ -97,7 +93,7 @@ void OutputFile::close() {
 void OutputFile::commit() {
   close();
   if (temporary_.empty()) return;
-  if (!overwrite_ && access(target_.c_str(), F_OK) == 0) refuse_to_replace(name_);
+  if (!overwrite_ && access(target_.c_str(), F_OK) == 0) throw OutputExists{name_};
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0)
     fail("cannot write {}: {}", name_, errno_text());
   temporary_.clear();

@@ -6,8 +6,17 @@
 #include <utility>
 
 #include "core/descriptor.hpp"
+#include "flowtrack/error.hpp"
 
 namespace flowtrack {
+
+/// It keeps the name, so that Python can word the way out in its own terms.
+struct OutputExists : Error {
+  explicit OutputExists(const std::string& output)
+      : Error{output + " exists; pass --overwrite to replace it"}, name{output} {}
+
+  std::string name;
+};
 
 /// A file that appears under its name whole or not at all.
 ///

@@ -160,12 +160,17 @@ AddedPoints read_points(const std::filesystem::path& file) {
   return parse_points(read_text_file(file, kMaxBytes), file.string());
 }
 
+std::string AddedPoints::origin(const AddedPoint& point) const {
+  return source.empty() ? fmt::format("points[{}]", point.line)
+                        : fmt::format("{}, line {}", source, point.line);
+}
+
 void AddedPoints::check_inside(int width, int height) const {
   for (const AddedPoint& point : points) {
     const auto [x, y] = point.position;
     if (x < -0.5 || y < -0.5 || x > width - 0.5 || y > height - 0.5) {
-      fail("{}, line {}: the point ({}, {}) is outside the {}x{} picture", source, point.line, x, y,
-           width, height);
+      fail("{}: the point ({}, {}) is outside the {}x{} picture", origin(point), x, y, width,
+           height);
     }
   }
 }

@@ -13,16 +13,18 @@ struct AddedPoint {
   std::int64_t frame = 0;
   std::int64_t id = 0;
   Vec2 position;
-  int line = 0;  ///< of the file
+  int line = 0;  ///< of the file, or its index in an array
 
   bool operator==(const AddedPoint&) const = default;
 };
 
 struct AddedPoints {
-  std::string source;              ///< for messages
+  std::string source;              ///< the file; empty for an array
   std::vector<AddedPoint> points;  ///< in order of frame, then id
 
-  /// Throws, naming the line, for a point outside the picture.
+  /// Where the user wrote `point`, for messages.
+  [[nodiscard]] std::string origin(const AddedPoint& point) const;
+  /// Throws, naming the origin, for a point outside the picture.
   void check_inside(int width, int height) const;
 };
 

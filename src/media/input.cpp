@@ -132,7 +132,7 @@ class Input::Impl {
       std::vector<PacketPtr> unwanted;
       take_audio(unwanted, origin_);
       if (!(decoded = timeline.next()).frame) {
-        fail("{} has no frame at or after --start {}", location.name, options_.start);
+        fail("{} has no frame at or after the start, {} s", location.name, options_.start);
       }
     }
     origin_ = decoded.frame->pts;

@@ -75,8 +75,8 @@ Report run_track(const RunOptions& options, const TrackOptions& track, const Sto
   run.report().points = stage.totals();
   Report report = run.commit();
   if (const auto waiting = stage.waiting(); !waiting.empty() && !report.stopped) {
-    log().warn("{}, line {}: the input ended before frame {}; {} of the points went unused",
-               track.points.source, waiting[0].line, waiting[0].frame, waiting.size());
+    log().warn("{}: the input ended before frame {}; {} of the points went unused",
+               track.points.origin(waiting[0]), waiting[0].frame, waiting.size());
   }
   return report;
 }

@@ -107,6 +107,47 @@ def test_faults_raise_and_damage_warns(video):
         assert flowtrack.track(video)["frame"].max() == 8
 
 
+def test_errors_name_pythons_own_arguments(video, tmp_path):
+    events = tmp_path / "e.csv"
+    events.write_text("mine")
+    with pytest.raises(FileExistsError, match=r"e\.csv exists; pass overwrite=True"):
+        flowtrack.track(video, events=events)
+    assert events.read_text() == "mine"
+    with pytest.raises(flowtrack.Error, match=r"^points\[1\]: the point \(500, 5\) is outside"):
+        flowtrack.track(video, points=[(5, 5), (500, 5)])
+    with pytest.raises(flowtrack.Error, match="after the start, 9 s"):
+        flowtrack.track(video, start=9)
+
+
+def test_an_array_of_points_is_not_taken_for_a_file(video, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "points").touch()
+    flowtrack.track(video, points=[(50, 60)], events="points", overwrite=True)
+    assert (tmp_path / "points").read_text().splitlines()[1] == "0,0.000000,0,born"
+
+
+def test_messages_survive_names_that_are_not_utf8(frames, tmp_path):
+    name = os.fsdecode(b"caf\xe9")
+    with pytest.raises(flowtrack.Error, match=r"caf.\.mp4: No such file"):
+        flowtrack.track(f"{name}.mp4")
+    for i, frame in enumerate(frames):
+        image = b"P5 192 128 255\n" + frame.tobytes()
+        (tmp_path / f"{name}{i}.pgm").write_bytes(image[:5] if i == 4 else image)
+    with pytest.warns(flowtrack.DamageWarning, match=r"caf.4\.pgm"):
+        assert len(np.unique(flowtrack.track(tmp_path)["frame"])) == 9
+
+
+def test_a_tracker_refuses_what_it_would_misread(frames):
+    with pytest.raises(ValueError, match=r"trail .* draws nothing"):
+        flowtrack.Tracker(trail=5)
+    with pytest.raises(ValueError, match=r"mask .* not \(128, 192, 3\)"):
+        flowtrack.Tracker(mask=np.ones((128, 192, 3)))
+    with pytest.raises(TypeError, match="integer"):
+        flowtrack.Tracker().add_point(5, 5, id=2.7)
+    with pytest.raises(TypeError, match="time must be a number"):
+        flowtrack.Tracker().track(frames[0], "0.5")
+
+
 @pytest.mark.parametrize("frames_sent", [0, 10])
 def test_other_threads_run_and_ctrl_c_is_answered(video, tmp_path, frames_sent):
     pipe, finished = tmp_path / "pipe", threading.Event()
