@@ -3,6 +3,12 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <tuple>
+#include <vector>
 
 namespace flowtrack {
 
@@ -11,55 +17,81 @@ int available_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-ThreadPool::ThreadPool(int threads) {
-  for (int thread = 1; thread < threads; ++thread) {
-    workers_.emplace_back([this, thread] { serve(thread); });
+class ThreadPool::Workers {
+ public:
+  ~Workers() {
+    const std::lock_guard lock{mutex_};
+    closing_ = true;
+    wanted_.notify_all();
   }
+
+  void start(int thread) {
+    threads_.emplace_back([this, thread] { serve(thread); });
+  }
+
+  void share(const Loop& loop, int helpers) {
+    std::unique_lock lock{mutex_};
+    loop_ = loop;
+    next_ = 0;
+    helpers_wanted_ = helpers;
+    wanted_.notify_all();
+    lock.unlock();
+    take_pieces(0);
+    lock.lock();
+    helpers_wanted_ = 0;
+    done_.wait(lock, [&] { return helpers_busy_ == 0; });
+  }
+
+ private:
+  void serve(int thread) {
+    std::unique_lock lock{mutex_};
+    while (true) {
+      wanted_.wait(lock, [&] { return helpers_wanted_ > 0 || closing_; });
+      if (closing_) return;
+      --helpers_wanted_;
+      ++helpers_busy_;
+      lock.unlock();
+      take_pieces(thread);
+      lock.lock();
+      if (--helpers_busy_ == 0) done_.notify_one();
+    }
+  }
+
+  void take_pieces(int thread) {
+    for (int begin = 0; (begin = next_.fetch_add(loop_.piece)) < loop_.count;) {
+      loop_.call(loop_.context, begin, std::min(begin + loop_.piece, loop_.count), thread);
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable wanted_;
+  std::condition_variable done_;
+  Loop loop_;
+  std::atomic<int> next_ = 0;
+  int helpers_wanted_ = 0;
+  int helpers_busy_ = 0;
+  bool closing_ = false;
+  std::vector<std::jthread> threads_;
+};
+
+ThreadPool::ThreadPool(int threads)
+    : size_{std::max(threads, 1)}, workers_{std::make_unique<Workers>()} {
+  for (int thread = 1; thread < size_; ++thread) workers_->start(thread);
 }
 
 ThreadPool::~ThreadPool() {
-  const std::lock_guard lock{mutex_};
-  closing_ = true;
-  wanted_.notify_all();
+  // Destroying them would wait for threads that this process does not have.
+  if (is_inherited()) std::ignore = workers_.release();
 }
 
 void ThreadPool::run(Loop loop) {
-  if (workers_.empty() || loop.count <= loop.piece) {
+  if (size_ == 1 || loop.count <= loop.piece || is_inherited()) {
     loop.call(loop.context, 0, loop.count, 0);
     return;
   }
   constexpr int kPiecesPerThread = 16;  // items differ widely in cost
-  loop.piece = std::max(loop.piece, loop.count / (kPiecesPerThread * size()));
-  std::unique_lock lock{mutex_};
-  loop_ = loop;
-  next_ = 0;
-  helpers_wanted_ = std::min(size() - 1, (loop.count - 1) / loop.piece);
-  wanted_.notify_all();
-  lock.unlock();
-  take_pieces(0);
-  lock.lock();
-  helpers_wanted_ = 0;
-  done_.wait(lock, [&] { return helpers_busy_ == 0; });
-}
-
-void ThreadPool::serve(int thread) {
-  std::unique_lock lock{mutex_};
-  while (true) {
-    wanted_.wait(lock, [&] { return helpers_wanted_ > 0 || closing_; });
-    if (closing_) return;
-    --helpers_wanted_;
-    ++helpers_busy_;
-    lock.unlock();
-    take_pieces(thread);
-    lock.lock();
-    if (--helpers_busy_ == 0) done_.notify_one();
-  }
-}
-
-void ThreadPool::take_pieces(int thread) {
-  for (int begin = 0; (begin = next_.fetch_add(loop_.piece)) < loop_.count;) {
-    loop_.call(loop_.context, begin, std::min(begin + loop_.piece, loop_.count), thread);
-  }
+  loop.piece = std::max(loop.piece, loop.count / (kPiecesPerThread * size_));
+  workers_->share(loop, std::min(size_ - 1, (loop.count - 1) / loop.piece));
 }
 
 }  // namespace flowtrack

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <atomic>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
-#include <vector>
+#include <unistd.h>
+
+#include <memory>
 
 namespace flowtrack {
 
@@ -12,12 +10,15 @@ namespace flowtrack {
 int available_cores();
 
 /// Shares loops out among its threads and the caller's. One loop at a time.
+///
+/// A forked child, such as a worker of Python's multiprocessing, inherits the pool but not its
+/// threads. There the caller does all the work.
 class ThreadPool {
  public:
   explicit ThreadPool(int threads);
   ~ThreadPool();
 
-  [[nodiscard]] int size() const { return static_cast<int>(workers_.size()) + 1; }
+  [[nodiscard]] int size() const { return size_; }
 
   /// Calls `body(begin, end, thread)` over pieces of [0, count), and returns when all are done.
   /// Pieces are at least `grain` long. `body` must not throw.
@@ -38,20 +39,14 @@ class ThreadPool {
     int count = 0;
     int piece = 1;
   };
+  class Workers;
 
   void run(Loop loop);
-  void serve(int thread);
-  void take_pieces(int thread);
+  [[nodiscard]] bool is_inherited() const { return getpid() != process_; }
 
-  std::mutex mutex_;
-  std::condition_variable wanted_;
-  std::condition_variable done_;
-  Loop loop_;
-  std::atomic<int> next_ = 0;
-  int helpers_wanted_ = 0;
-  int helpers_busy_ = 0;
-  bool closing_ = false;
-  std::vector<std::jthread> workers_;
+  int size_;
+  pid_t process_ = getpid();
+  std::unique_ptr<Workers> workers_;
 };
 
 }  // namespace flowtrack
