@@ -181,8 +181,9 @@ void bind_track(nb::module_& module) {
       "track",
       [](const Path& input, const Settings& settings, const Compute& compute, int decoder,
          const PointsArgument& points, const std::optional<Path>& mask,
-         const std::optional<Path>& output, const std::optional<Path>& events, bool overwrite,
-         double start, std::optional<double> duration, double fps) {
+         const std::optional<Path>& config, const std::optional<Path>& output,
+         const std::optional<Path>& events, bool overwrite, double start,
+         std::optional<double> duration, double fps) {
         RunOptions options;
         options.reading.start = start;
         options.reading.duration = duration;
@@ -195,10 +196,11 @@ void bind_track(nb::module_& module) {
                            {.settings = settings,
                             .points = added_points(points),
                             .mask = mask.value_or(""),
+                            .config = config.value_or(""),
                             .events = events.value_or("")});
       },
       nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
-      nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+      nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
 }
 
 void bind_tracker(nb::module_& module) {
@@ -273,8 +275,10 @@ void raise_in_python(const std::exception_ptr& thrown, void* error_class) {
   try {
     std::rethrow_exception(thrown);
   } catch (const OutputExists& output) {
-    PyErr_Format(PyExc_FileExistsError, "%s exists; pass overwrite=True to replace it",
-                 output.name.c_str());
+    const nb::tuple arguments =
+        nb::make_tuple(EEXIST, "File exists; pass overwrite=True to replace it",
+                       nb::str{nb::cast(Path{output.name})});
+    PyErr_SetObject(PyExc_FileExistsError, arguments.ptr());
   } catch (const UsageError& misuse) {
     PyErr_Format(PyExc_ValueError, "%s", misuse.what());
   } catch (const Error& failure) {

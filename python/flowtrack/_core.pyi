@@ -23,6 +23,7 @@ def track(
     decoder: int,
     points: _Path | list[tuple[int, int, float, float]],
     mask: _Path | None,
+    config: _Path | None,
     output: _Path | None,
     events: _Path | None,
     overwrite: bool,

@@ -56,6 +56,7 @@ def track(
         _options.position("decoder", decoder, Decoder),
         points if isinstance(points, str | os.PathLike) else _rows(points),
         mask,
+        config,
         output,
         events,
         bool(overwrite),

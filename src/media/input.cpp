@@ -108,6 +108,7 @@ class Input::Impl {
       if (!(value >= 0 && value <= kLargest))
         fail<UsageError>("start, duration and fps must be from 0 to {}, not {}", kLargest, value);
     }
+    if (options_.duration == 0) fail<UsageError>("duration must be more than 0");
     source_ = open_source(location, context_);
     Timeline& timeline = *(timeline_ = std::make_unique<Timeline>(*source_));
     description_ = source_->info.description;

@@ -1,5 +1,6 @@
 """The installed package, against known motion and against the command line."""
 
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -9,6 +10,11 @@ import threading
 import flowtrack
 import numpy as np
 import pytest
+
+needs_gpu = pytest.mark.skipif(
+    os.environ.get("FLOWTRACK_REQUIRE_GPU") != "1",
+    reason="set FLOWTRACK_REQUIRE_GPU=1 where there is a GPU, PyTorch and CuPy",
+)
 
 
 @pytest.fixture(scope="module")
@@ -110,13 +116,32 @@ def test_faults_raise_and_damage_warns(video):
 def test_errors_name_pythons_own_arguments(video, tmp_path):
     events = tmp_path / "e.csv"
     events.write_text("mine")
-    with pytest.raises(FileExistsError, match=r"e\.csv exists; pass overwrite=True"):
+    with pytest.raises(FileExistsError, match="pass overwrite=True") as refusal:
         flowtrack.track(video, events=events)
+    assert refusal.value.filename == str(events)
     assert events.read_text() == "mine"
     with pytest.raises(flowtrack.Error, match=r"^points\[1\]: the point \(500, 5\) is outside"):
         flowtrack.track(video, points=[(5, 5), (500, 5)])
     with pytest.raises(flowtrack.Error, match="after the start, 9 s"):
         flowtrack.track(video, start=9)
+    with pytest.raises(ValueError, match="duration must be more than 0"):
+        flowtrack.track(video, duration=0)
+
+
+@pytest.mark.parametrize("argument", ["source", "points", "mask", "config"])
+def test_an_input_is_never_replaced(video, tmp_path, argument):
+    inputs = {"source": video}
+    for name, suffix, content in (
+        ("points", "csv", b"x,y\n50,60\n"),
+        ("mask", "pgm", b"P5 192 128 255\n" + b"\xff" * (192 * 128)),
+        ("config", "toml", b"window = 15\n"),
+    ):
+        inputs[name] = tmp_path / f"{name}.{suffix}"
+        inputs[name].write_bytes(content)
+    before = inputs[argument].read_bytes()
+    with pytest.raises(flowtrack.Error, match="is the input"):
+        flowtrack.track(**inputs, events=inputs[argument], overwrite=True)
+    assert inputs[argument].read_bytes() == before
 
 
 def test_an_array_of_points_is_not_taken_for_a_file(video, tmp_path, monkeypatch):
@@ -183,6 +208,51 @@ started.wait()
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
+def fork(work):
+    """The exit code of a forked child that does `work`."""
+    child = multiprocessing.get_context("fork").Process(target=work)
+    child.start()
+    child.join(60)
+    code = child.exitcode
+    child.kill()
+    return code
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_a_forked_child_can_use_and_free_a_cpu_tracker(frames):
+    trackers = [flowtrack.Tracker(backend="cpu", threads=threads) for threads in (1, 4)]
+    for tracker in trackers:
+        tracker.track(frames[0])
+    del tracker
+
+    def use_and_free():
+        for frame in frames[1:]:
+            np.testing.assert_array_equal(*(tracker.track(frame)["x"] for tracker in trackers))
+        trackers.clear()
+
+    assert fork(use_and_free) == 0
+    use_and_free()
+
+
+@needs_gpu
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_a_forked_child_is_refused_its_parents_gpu(frames):
+    on_host = flowtrack.Tracker(backend="cpu")
+    on_gpu = {"tracker": flowtrack.Tracker(backend="cuda")}
+    on_gpu["tracker"].track(frames[0])
+    on_host.track(frames[0])
+
+    def try_and_free():
+        with pytest.raises(flowtrack.Error, match="CUDA"):
+            on_gpu["tracker"].track(frames[5])
+        on_gpu.clear()
+        assert flowtrack.Tracker().device_name.startswith("CPU")
+
+    assert fork(try_and_free) == 0
+    found = on_gpu["tracker"].track(frames[1])
+    np.testing.assert_array_equal(found["x"], on_host.track(frames[1])["x"])
+
+
 def test_a_mask_file_and_an_events_file(video, frames, tmp_path):
     mask = tmp_path / "mask.pgm"
     right = 255 * (np.indices((128, 192))[1] > 100)
@@ -194,10 +264,9 @@ def test_a_mask_file_and_an_events_file(video, frames, tmp_path):
     assert (tmp_path / "e.csv").read_text().splitlines()[1] == "0,0.000000,0,born"
 
 
+@needs_gpu
 @pytest.mark.parametrize("library", ["torch", "cupy"])
 def test_gpu_tensors_are_tracked_in_place_after_their_stream(frames, library):
-    if os.environ.get("FLOWTRACK_REQUIRE_GPU") != "1":
-        pytest.skip("set FLOWTRACK_REQUIRE_GPU=1 where there is a GPU, PyTorch and CuPy")
     module = __import__(library)
     stream = module.cuda.Stream()
     on_host, on_gpu = flowtrack.Tracker(backend="cpu"), flowtrack.Tracker(backend="cuda")
