@@ -173,6 +173,15 @@ def test_a_tracker_refuses_what_it_would_misread(frames):
         flowtrack.Tracker().track(frames[0], "0.5")
 
 
+@pytest.fixture
+def ctrl_c():
+    """A shell's background job starts with SIGINT ignored."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize("frames_sent", [0, 10])
 def test_other_threads_run_and_ctrl_c_is_answered(video, tmp_path, frames_sent):
     pipe, finished = tmp_path / "pipe", threading.Event()
