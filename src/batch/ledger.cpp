@@ -3,8 +3,8 @@
 #include <fstream>
 #include <utility>
 
-#include "core/fail.hpp"
 #include "core/log.hpp"
+#include "core/output_file.hpp"
 
 namespace flowtrack::batch {
 
@@ -18,7 +18,7 @@ Ledger::Ledger(const Options& options, std::span<const Item> items)
   const auto report = options.out_dir / "report.json";
   if (std::filesystem::exists(report) && !options.run.overwrite &&
       !Json::parse(std::ifstream{report}, nullptr, false).contains("files")) {
-    fail("{} exists; pass --overwrite to replace it", report.string());
+    throw OutputExists{report.string()};
   }
 }
 
