@@ -85,8 +85,11 @@ flowtrack_module(bench
   USES flowtrack_pipeline OpenCV::video)
 
 flowtrack_module(batch
-  batch/crew.cpp batch/ledger.cpp batch/plan.cpp batch/receipt.cpp batch/staffing.cpp
+  batch/crew.cpp batch/ledger.cpp batch/plan.cpp batch/receipt.cpp batch/recipe.cpp
+  batch/staffing.cpp
   USES flowtrack_pipeline)
+set_source_files_properties(batch/receipt.cpp PROPERTIES COMPILE_DEFINITIONS
+  "FLOWTRACK_VERSION=\"${PROJECT_VERSION}\"")
 
 flowtrack_module(cli
   cli/batch_command.cpp cli/bench_command.cpp cli/devices_command.cpp cli/flags.cpp

@@ -51,8 +51,11 @@ Json Crew::process(const Item& item, RunOptions options) {
   if (damaged)
     outcome["reason"] = fmt::format("{} is damaged or was cut off ({})", item.input.string(),
                                     report.value("damage", ""));
-  for (const std::string& kind : options_.outputs)
-    outcome["outputs"].push_back(output_path(options_, item, kind).string());
+  for (const std::string& kind : options_.outputs) {
+    const std::string output = output_path(options_, item, kind).string();
+    outcome["outputs"].push_back(output);
+    if (receipt.is_older(kind)) outcome["from_older_version"].push_back(output);
+  }
   outcome["report"] = report;
   return outcome;
 }

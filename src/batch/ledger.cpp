@@ -34,6 +34,7 @@ void Ledger::finish(std::size_t item, const Json& outcome) {
   const std::lock_guard lock{mutex_};
   outcomes_[item] = to_text(outcome, false);
   ++totals_.finished;
+  totals_.older += outcome.count("from_older_version");
   totals_.bytes_finished += items_[item].bytes;
   ++totals_.outcomes[name];
 }

@@ -18,6 +18,7 @@ class Ledger final : public Dispatcher {
 
   struct Totals {
     std::size_t finished = 0;
+    std::size_t older = 0;  ///< files that keep outputs of an older version
     std::uintmax_t bytes_finished = 0;
     std::uintmax_t bytes = 0;
     std::map<std::string, int> outcomes;

@@ -13,9 +13,10 @@ struct Options {
   std::filesystem::path list;       ///< a text file of more, one a line
   std::filesystem::path out_dir;
   std::vector<std::string> outputs{"video", "tracks"};
-  int jobs = 0;              ///< videos at once; 0 fits it to the machine
-  std::vector<int> devices;  ///< empty is all
-  RunOptions run;            ///< for every file
+  bool redoes_older = false;  ///< outputs that an older version finished
+  int jobs = 0;               ///< videos at once; 0 fits it to the machine
+  std::vector<int> devices;   ///< empty is all
+  RunOptions run;             ///< for every file
   TrackOptions track;
   FlowRunOptions flow;
 };

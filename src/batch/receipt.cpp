@@ -2,11 +2,11 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
-#include <zlib.h>
 
+#include <cstring>
 #include <fstream>
 
+#include "batch/recipe.hpp"
 #include "core/fail.hpp"
 
 namespace flowtrack::batch {
@@ -17,13 +17,8 @@ namespace fs = std::filesystem;
 constexpr int kFormatVersion = 1;
 constexpr const char* kStateFolder = ".flowtrack";
 
-/// Size and time of change, as `make` and `rsync` go by. Null if there is no such file.
-Json stamp_of(const fs::path& file) {
-  struct stat status {};
-  if (stat(file.c_str(), &status) != 0) return {};
-  return {{"bytes", status.st_size},
-          {"modified", status.st_mtim.tv_sec},
-          {"modified_ns", status.st_mtim.tv_nsec}};
+fs::path receipt_path(const fs::path& out_dir, const fs::path& name) {
+  return (out_dir / kStateFolder / name) += ".json";
 }
 
 std::uintmax_t bytes_in(const fs::path& output) {
@@ -35,14 +30,20 @@ std::uintmax_t bytes_in(const fs::path& output) {
   return bytes;
 }
 
-uLong checksum(std::span<const AddedPoint> points) {
-  uLong sum = 0;
-  for (const AddedPoint& point : points) {
-    const std::string row =
-        fmt::format("{} {} {} {}\n", point.frame, point.id, point.position.x, point.position.y);
-    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(row.data()), row.size());
-  }
-  return sum;
+/// Version 0.1 wrote no version, no chosen keys and no checksum.
+void migrate(Json& entry, const Json& report) {
+  static const Json kDefaults = Json::parse(R"({
+    "start": 0, "duration": 0, "fps": 0, "codec": "", "quality": -1, "speed": "", "view": 0,
+    "full_scale": 0, "max_points": 500, "min_distance": 0, "corner_quality": 0.0005, "window": 21,
+    "levels": 0, "iterations": 15, "epsilon": 0.02, "blur": 0.7, "backward_limit": 1,
+    "anchors": true, "patience": 300, "colour": "direction", "trail": -1, "point_size": 0,
+    "caption": false, "points": 0, "mask": null})");
+  if (entry.contains("version")) return;
+  entry["version"] = "0.1";
+  entry["chosen"] = keys_that_differ(entry["options"], kDefaults);
+  // The report names the input, and where that is still there, it tells itself from a twin.
+  const Json named = fingerprint(report.is_object() ? report.value("input", "") : "");
+  if (is_same_fingerprint(entry["input"], named)) entry["input"] = named;
 }
 
 }  // namespace
@@ -50,58 +51,46 @@ uLong checksum(std::span<const AddedPoint> points) {
 Receipt::Receipt(const Options& options, const Item& item)
     : options_{options},
       item_{item},
-      file_{(options.out_dir / kStateFolder / item.name) += ".json"},
-      input_(stamp_of(item.input)),
+      file_{receipt_path(options.out_dir, item.name)},
+      input_(fingerprint(item.input)),
       stored_(Json::parse(std::ifstream{file_}, nullptr, false)) {
   if (!stored_.is_object() || !stored_["outputs"].is_object())
     stored_ = {{"format_version", kFormatVersion}, {"outputs", Json::object()}};
   if (stored_["format_version"] != kFormatVersion)
     fail("{} was written by a newer flowtrack", file_.string());
+  for (Json& entry : stored_["outputs"]) migrate(entry, report());
 }
 
-/// All that decides this output's content. Hardware doesn't, so a batch may move between machines.
-Json Receipt::recipe(const std::string& kind) const {
-  const media::InputOptions& reading = options_.run.reading;
-  const media::EncoderOptions& encoding = options_.run.encoding;
-  const TrackOptions& track = options_.track;
-  Json recipe{
-      {"start", reading.start}, {"duration", reading.duration.value_or(0)}, {"fps", reading.fps}};
-  if (kind == "video" || kind == "flow") {
-    recipe.update({{"codec", encoding.codec},
-                   {"quality", encoding.quality.value_or(-1)},
-                   {"speed", encoding.speed}});
-  }
-  if (kind == "flow")
-    recipe.update({{"view", options_.flow.view}, {"full_scale", options_.flow.full_scale}});
-  if (is_dense(kind)) return recipe;
-  recipe.update(to_json(track.settings));
-  for (const Setting& setting : all_settings()) {
-    if (setting.is_drawing && kind != "video") recipe.erase(std::string{setting.key});
-  }
-  recipe.update({{"points", checksum(track.points.points)}, {"mask", stamp_of(track.mask)}});
-  return recipe;
+Json Receipt::entry(const std::string& kind) const {
+  return stored_["outputs"].value(kind, Json::object());
+}
+
+bool Receipt::is_older(const std::string& kind) const {
+  return strverscmp(entry(kind).value("version", FLOWTRACK_VERSION).c_str(), FLOWTRACK_VERSION) < 0;
+}
+
+const char* Receipt::objection_to(const std::string& kind) const {
+  const Json made = entry(kind);
+  if (made.empty()) return "exists";
+  if (!is_same_fingerprint(made.at("input"), input_))
+    return "was made from another input, or before this one changed";
+  if (!Recipe{options_, kind}.matches(made.at("options"), made.at("chosen")))
+    return "was made with other options";
+  // Outputs appear whole, so any other size is somebody's work, unless a crash has left nothing.
+  const std::uintmax_t bytes = bytes_in(output_path(options_, item_, kind));
+  return bytes > 0 && made.value("bytes", bytes) != bytes ? "has been changed" : nullptr;
 }
 
 std::vector<std::string> Receipt::missing() const {
   std::vector<std::string> kinds;
   for (const std::string& kind : options_.outputs) {
     const fs::path output = output_path(options_, item_, kind);
-    const Json entry = stored_["outputs"].value(kind, Json::object());
-    const bool same_input = entry.value("input", Json{}) == input_;
-    const bool same_options = entry.value("options", Json{}) == recipe(kind);
-    const bool exists = fs::exists(output);
-    if (exists && same_input && same_options && entry.value("bytes", Json{}) == bytes_in(output))
-      continue;
-    // A file that is too short was cut off, but one that has grown holds somebody's work.
-    const bool grown = exists && entry.contains("bytes") && entry["bytes"] < bytes_in(output);
-    if (grown && same_input && same_options && !options_.run.overwrite) {
-      fail("{} has been changed; pass --overwrite to replace it", output.string());
-    }
-    if (exists && !(same_input && same_options) && !options_.run.overwrite) {
-      fail("{} {}; pass --overwrite to replace it", output.string(),
-           entry.empty() ? "exists"
-           : same_input  ? "was made with other options"
-                         : "was made from another input, or before this one changed");
+    if (fs::exists(output)) {
+      const char* objection = objection_to(kind);
+      if (objection != nullptr && !options_.run.overwrite)
+        fail("{} {}; pass --overwrite to replace it", output.string(), objection);
+      const bool whole = entry(kind).value("bytes", Json{}) == bytes_in(output);
+      if (objection == nullptr && whole && !(options_.redoes_older && is_older(kind))) continue;
     }
     kinds.push_back(kind);
   }
@@ -109,8 +98,13 @@ std::vector<std::string> Receipt::missing() const {
 }
 
 void Receipt::claim(const std::vector<std::string>& kinds) {
-  for (const std::string& kind : kinds)
-    stored_["outputs"][kind] = {{"input", input_}, {"options", recipe(kind)}};
+  for (const std::string& kind : kinds) {
+    const Recipe recipe{options_, kind};
+    stored_["outputs"][kind] = {{"version", FLOWTRACK_VERSION},
+                                {"input", input_},
+                                {"options", recipe.values()},
+                                {"chosen", recipe.chosen()}};
+  }
   save();
 }
 

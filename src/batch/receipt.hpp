@@ -18,6 +18,8 @@ class Receipt {
   /// The wanted kinds of output that are not there, whole and from the same input and options.
   /// Throws if one of them is in the way and is not ours to replace.
   [[nodiscard]] std::vector<std::string> missing() const;
+  /// Whether an older version of flowtrack made that kind.
+  [[nodiscard]] bool is_older(const std::string& kind) const;
 
   /// Written just before the outputs get their names, so that after a crash they are known as ours.
   void claim(const std::vector<std::string>& kinds);
@@ -27,7 +29,10 @@ class Receipt {
   [[nodiscard]] Json report() const { return stored_.value("report", Json{}); }
 
  private:
-  [[nodiscard]] Json recipe(const std::string& kind) const;
+  /// Empty if that kind has never been made.
+  [[nodiscard]] Json entry(const std::string& kind) const;
+  /// Why an output that exists is not the one that is wanted; null if it is.
+  [[nodiscard]] const char* objection_to(const std::string& kind) const;
   void save() const;
 
   const Options& options_;

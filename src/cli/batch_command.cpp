@@ -50,6 +50,12 @@ int supervise(const batch::Ledger& ledger, std::size_t items,
     counts.push_back(fmt::format("{} {}", count, outcome));
   log().info("{}; {} frames in {:.1f} s ({:.0f} fps)", fmt::join(counts, ", "), frames, seconds,
              static_cast<double>(frames) / seconds);
+  if (totals.older > 0) {
+    log().warn(
+        "{} of the videos kept outputs that an older version of flowtrack made; pass --redo-older "
+        "to make them again",
+        totals.older);
+  }
   if (signal_exit_code() != 0) return signal_exit_code();
   const bool all_tried = totals.finished == items && !totals.outcomes.contains("stopped");
   return totals.outcomes.contains("failed") || !all_tried ? kFailed
@@ -67,7 +73,9 @@ Action add_batch_flags(const Flags& flags, std::function<int(const batch::Option
   flags.path("--out-dir", options.out_dir, "Where the outputs go, in the inputs' own tree", "DIR");
   flags.choices("--outputs", kinds, options.outputs, "What to write for each video (video,tracks)");
   flags.toggle("--overwrite", options.run.overwrite,
-               "Replace outputs that came from other inputs or options");
+               "Replace outputs that were changed, or came from other inputs or options");
+  flags.toggle("--redo-older", options.redoes_older,
+               "Make outputs again that an older version of flowtrack finished");
   flags.number("--jobs", options.jobs, 0, 256, "Videos at once in this process; 0 is automatic");
   flags.numbers("--devices", options.devices, 0, 1023, "GPUs to spread them over (all)");
   command->second.add(flags);

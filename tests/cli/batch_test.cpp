@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "batch/recipe.hpp"
 #include "batch/staffing.hpp"
 #include "support/shell.hpp"
 
@@ -84,9 +85,30 @@ TEST_F(Batch, LeavesOtherPeoplesWorkAlone) {
   EXPECT_NO_THROW(unfinished.commit());
 }
 
+TEST_F(Batch, KeepsAnOutputThatWasShortened) {
+  const std::string command = "flowtrack batch -q in/a.mp4 --out-dir out --outputs tracks,flo";
+  for (const char* edit : {"sed -i 3,9d out/a.mp4.tracks.csv", "rm out/a.mp4.flo/000003.flo"}) {
+    here_.ok(fmt::format("{} --overwrite; {}; rm -rf edited; cp -r out edited", command, edit));
+    EXPECT_THAT(here_.sh(command), FailsWith(1, "has been changed"));
+    here_.ok("diff -r -x report.json edited out");
+  }
+}
+
+TEST_F(Batch, TellsAnInputFromATwinOfTheSameSizeAndDate) {
+  here_.ok("mkdir one two");
+  here_.make_clip("one/v.y4m", "-pix_fmt yuv420p");
+  here_.make_clip("two/v.y4m", "-vf hflip -pix_fmt yuv420p");
+  const std::string batch = "flowtrack batch -q --outputs tracks --out-dir out ";
+  here_.ok("touch -r one/v.y4m two/v.y4m; " + batch + "one; mv one moved; " + batch + "moved");
+  EXPECT_EQ(outcomes()["v.y4m"], "skipped");
+  EXPECT_THAT(here_.sh(batch + "two"), FailsWith(1, "another input"));
+  here_.ok(batch + "two --overwrite");
+  EXPECT_THAT(here_.tracks("out/v.y4m.tracks.csv"), Moves(-2, 1));
+}
+
 TEST_F(Batch, SkipsOnlyWhatIsWholeAndFromTheSameInputAndOptions) {
   here_.ok(
-      "flowtrack batch in --out-dir out; truncate -s 100 out/a.mov.tracks.csv; flowtrack batch in "
+      "flowtrack batch in --out-dir out; truncate -s 0 out/a.mov.tracks.csv; flowtrack batch in "
       "--out-dir out");
   EXPECT_EQ(outcomes(),
             (Outcomes{{"a.mp4", "skipped"}, {"a.mov", "done"}, {"[b].mkv", "skipped"}}));
@@ -120,18 +142,26 @@ TEST_F(Batch, ResumesAfterASignalOrAKill) {
   }
 }
 
-/// The receipt's text is what version 1 wrote. It must stay readable.
-TEST_F(Batch, HonoursAReceiptOfFormatOne) {
+/// The receipt's text is what version 0.1 wrote. It must stay readable.
+TEST_F(Batch, KeepsWhatAnOlderVersionFinishedUntilToldToRedoIt) {
   here_.ok(
-      "mkdir -p out/.flowtrack; printf video > v.mp4; touch -d @1700000000 v.mp4; printf 12345 > "
-      "out/v.mp4.tracks.csv");
-  here_.write("out/.flowtrack/v.mp4.json",
-              R"({"format_version": 1, "outputs": {"tracks": {"bytes": 5,
-    "input": {"bytes": 5, "modified": 1700000000, "modified_ns": 0},
+      "mkdir -p out/.flowtrack; touch -d @1700000000 in/a.mp4; printf 12345 > "
+      "out/a.mp4.tracks.csv");
+  here_.write("out/.flowtrack/a.mp4.json",
+              R"({"format_version": 1, "outputs": {"tracks": {"bytes": 5, "input": {"bytes": )" +
+                  std::to_string(here_.read("in/a.mp4").size()) +
+                  R"(, "modified": 1700000000, "modified_ns": 0},
     "options": {"start": 0.0, "duration": 0.0, "fps": 0.0, "max_points": 500, "min_distance": 0, "corner_quality": 0.0005, "window": 21,
       "levels": 0, "iterations": 15, "epsilon": 0.02, "blur": 0.7, "backward_limit": 1.0, "anchors": true, "patience": 300, "points": 0, "mask": null}}}})");
-  EXPECT_THAT(here_.sh("flowtrack batch v.mp4 --out-dir out --outputs tracks").err,
-              HasSubstr("1 skipped"));
+  const std::string command = "flowtrack batch -q in/a.mp4 --out-dir out --outputs tracks";
+  EXPECT_THAT(here_.sh(command), FailsWith(0, "older version"));
+  EXPECT_THAT(here_.sh(command + " --max-points 9"), FailsWith(1, "other options"));
+  EXPECT_EQ(here_.read("out/a.mp4.tracks.csv"), "12345");
+  for (const char* outcome : {"done", "skipped"}) {
+    EXPECT_EQ(here_.sh(command + " --redo-older").err, "");
+    EXPECT_EQ(outcomes()["a.mp4"], outcome);
+  }
+  EXPECT_THAT(here_.tracks("out/a.mp4.tracks.csv"), Moves(2, 1));
 }
 
 TEST_F(Batch, ThreeRanksGiveTheFilesOfOneProcess) {
@@ -147,6 +177,32 @@ TEST_F(Batch, ThreeRanksGiveTheFilesOfOneProcess) {
       "three");
   EXPECT_EQ(outcomes("three"), outcomes("one"));
   EXPECT_EQ(here_.sh(mpirun + "absent --out-dir none").code, 1);
+}
+
+batch::Recipe recipe_of(std::string_view preset, std::optional<std::int64_t> window = {}) {
+  batch::Options options{.track = {preset_settings(preset)}};
+  if (window) set(options.track.settings, "window", *window);
+  return {options, "video"};
+}
+
+TEST(Recipe, MatchesAReceiptFromBeforeAnyOfItsOptions) {
+  for (const char* preset : {"accurate", "classic"}) {
+    const batch::Recipe recipe = recipe_of(preset);
+    for (const auto& option : recipe.values().items()) {
+      Json older = recipe.values();
+      older.erase(option.key());
+      older["since_removed"] = 1;
+      EXPECT_TRUE(recipe.matches(older, recipe.chosen())) << option.key();
+      EXPECT_FALSE(recipe_of(preset, 7).matches(older, recipe.chosen())) << option.key();
+    }
+  }
+}
+
+TEST(Recipe, TellsADefaultThatHasChangedFromAChoice) {
+  const Json older = recipe_of("accurate", 7).values();
+  EXPECT_TRUE(recipe_of("accurate").matches(older, Json::array()));
+  EXPECT_FALSE(recipe_of("accurate").matches(older, Json::array({"window"})));
+  EXPECT_FALSE(recipe_of("classic").matches(recipe_of("accurate").values(), Json::array()));
 }
 
 TEST(Staffing, RanksOnAMachineShareOutItsGpus) {
