@@ -17,6 +17,7 @@
 
 #include "core/fail.hpp"
 #include "core/output_file.hpp"
+#include "core/secrets.hpp"
 #include "media/still.hpp"
 #include "pipeline/track_run.hpp"
 
@@ -280,9 +281,10 @@ void raise_in_python(const std::exception_ptr& thrown, void* error_class) {
                        nb::str{nb::cast(Path{output.name})});
     PyErr_SetObject(PyExc_FileExistsError, arguments.ptr());
   } catch (const UsageError& misuse) {
-    PyErr_Format(PyExc_ValueError, "%s", misuse.what());
+    PyErr_Format(PyExc_ValueError, "%s", without_secrets_in_urls(misuse.what()).c_str());
   } catch (const Error& failure) {
-    PyErr_Format(static_cast<PyObject*>(error_class), "%s", failure.what());
+    PyErr_Format(static_cast<PyObject*>(error_class), "%s",
+                 without_secrets_in_urls(failure.what()).c_str());
   }
 }
 

@@ -8,15 +8,24 @@
 #include "cli/signals.hpp"
 #include "core/fail.hpp"
 #include "core/log.hpp"
+#include "core/secrets.hpp"
 #include "core/text.hpp"
 #include "flowtrack/frame.hpp"
 
 namespace flowtrack::cli {
 namespace {
 
-int complain(std::string message, int code) {
+/// Any argument may be a URL, and any message may quote it.
+int complain(std::string message, int code, std::span<char*> arguments) {
+  for (std::string_view argument : arguments) {
+    if (argument.starts_with("--")) argument.remove_prefix(argument.find('=') + 1);
+    const auto at = looks_like_url(argument) ? message.find(argument) : std::string::npos;
+    std::error_code missing;
+    if (at != std::string::npos && !std::filesystem::exists(argument, missing))
+      message.replace(at, argument.size(), without_secrets(argument));
+  }
   std::ranges::replace(message, '\n', ' ');
-  log().error("{}", hide_passwords(message));
+  log().error("{}", without_secrets_in_urls(message));
   return code;
 }
 
@@ -126,6 +135,7 @@ std::pair<int, int> parse_size(std::string_view flag, std::string_view text) {
 
 int run_program(const char* summary, std::span<const Command> commands, int argc, char** argv) {
   CLI::App app{summary, std::filesystem::path{argv[0]}.filename()};
+  const std::span arguments{argv + 1, argv + argc};
   try {
     app.set_version_flag("--version", "flowtrack " FLOWTRACK_VERSION FLOWTRACK_BUILD_NOTE);
     std::vector<std::pair<const CLI::App*, Action>> actions;
@@ -142,7 +152,7 @@ int run_program(const char* summary, std::span<const Command> commands, int argc
     }
     log().set_level(spdlog::level::info);
     app.require_subcommand(0, 1);
-    auto words = with_brackets_as_paths({argv + 1, argv + argc});
+    auto words = with_brackets_as_paths(arguments);
     std::ranges::reverse(words);  // as CLI11 wants them
     app.parse(words);
     catch_signals();
@@ -154,13 +164,13 @@ int run_program(const char* summary, std::span<const Command> commands, int argc
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    return complain(fmt::format("{}; see --help", error.what()), kBadUsage);
+    return complain(fmt::format("{}; see --help", error.what()), kBadUsage, arguments);
   } catch (const UsageError& error) {
-    return complain(error.what(), kBadUsage);
+    return complain(error.what(), kBadUsage, arguments);
   } catch (const std::bad_alloc&) {
-    return complain("out of memory", kFailed);
+    return complain("out of memory", kFailed, arguments);
   } catch (const std::exception& error) {
-    return complain(error.what(), kFailed);
+    return complain(error.what(), kFailed, arguments);
   }
 }
 

@@ -3,8 +3,6 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <unistd.h>
 
-#include <regex>
-
 namespace flowtrack {
 
 spdlog::logger& log() {
@@ -16,16 +14,6 @@ spdlog::logger& log() {
     return made;
   }();
   return logger;
-}
-
-std::string hide_passwords(std::string_view text) {
-  constexpr std::size_t kLongest = 4096;  // std::regex recurses on each character
-  static const std::regex kBeforeHost{R"((://[^/:\s]*:).*@)"};
-  static const std::regex kInQuery{R"(((?:pass(?:word|wd|phrase)?|pwd|token)=)[^&\s]*)",
-                                   std::regex::icase};
-  std::string shown{text.substr(0, kLongest)};
-  if (shown.find("://") == std::string::npos) return shown;
-  return std::regex_replace(std::regex_replace(shown, kBeforeHost, "$1***@"), kInQuery, "$1***");
 }
 
 }  // namespace flowtrack

@@ -14,6 +14,8 @@ inline constexpr std::string_view kDigits = "0123456789";
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+inline bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
 inline std::string lower_case(std::string_view text) {
   std::string lower{text};
   for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/log.hpp"
+#include "core/secrets.hpp"
 #include "media/ffmpeg.hpp"
 
 namespace flowtrack::media {
@@ -16,6 +17,16 @@ thread_local std::string logged_error;
 /// Other users of FFmpeg in this process have their own meaning for `opaque`.
 std::mutex listeners_mutex;
 std::set<const void*> listeners;
+
+std::mutex secrets_mutex;
+std::vector<std::string> secrets;
+
+std::string fit_to_show(std::string message) {
+  std::ranges::replace(message, '\n', ' ');
+  message.erase(message.find_last_not_of(" .") + 1);
+  const std::lock_guard lock{secrets_mutex};
+  return without_words(without_secrets_in_urls(message), secrets);
+}
 
 void* opaque_of(void* context) {
   const AVClass* kind = context != nullptr ? *static_cast<const AVClass**>(context) : nullptr;
@@ -37,11 +48,9 @@ void on_log(void* context, int level, const char* format, va_list arguments) {
   if (level > AV_LOG_WARNING) return;
   std::array<char, 512> text{};
   std::vsnprintf(text.data(), text.size(), format, arguments);
-  std::string message = hide_passwords(text.data());
-  std::ranges::replace(message, '\n', ' ');
-  message.erase(message.find_last_not_of(" .") + 1);
+  const std::string message = fit_to_show(text.data());
   log().debug("FFmpeg: {}", message);
-  if (level > AV_LOG_ERROR || message.empty() || is_harmless(message)) return;
+  if (level > AV_LOG_ERROR || message.empty() || is_harmless(text.data())) return;
   logged_error = message;
   void* opaque = opaque_of(context);
   const std::lock_guard lock{listeners_mutex};
@@ -53,6 +62,13 @@ void on_log(void* context, int level, const char* format, va_list arguments) {
 void capture_ffmpeg_log() {
   static std::once_flag once;
   std::call_once(once, av_log_set_callback, on_log);
+}
+
+void hide_from_ffmpeg_log(std::string_view url) {
+  const std::lock_guard lock{secrets_mutex};
+  for (std::string& word : secret_words(url)) {
+    if (std::ranges::count(secrets, word) == 0) secrets.push_back(std::move(word));
+  }
 }
 
 std::string take_logged_error() { return std::exchange(logged_error, {}); }

@@ -32,6 +32,10 @@ class Damage {
 /// Sends FFmpeg's log to ours, at the debug level. It is the process's one FFmpeg log callback.
 void capture_ffmpeg_log();
 
+/// FFmpeg quotes pieces of a URL, and servers' answers that repeat them. From now on, the words of
+/// this one's secrets are starred out wherever they stand.
+void hide_from_ffmpeg_log(std::string_view url);
+
 /// The last error that FFmpeg logged on this thread, which says more than its error codes. Taking
 /// it clears it.
 std::string take_logged_error();

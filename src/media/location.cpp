@@ -6,7 +6,7 @@
 #include <regex>
 
 #include "core/fail.hpp"
-#include "core/log.hpp"
+#include "core/secrets.hpp"
 #include "core/text.hpp"
 #include "media/camera.hpp"
 
@@ -85,9 +85,10 @@ Location locate(const std::string& argument) {
     const std::string device = find_camera(argument);
     return {Kind::camera, device, device, "camera", {device}};
   }
-  const std::string name = hide_passwords(argument);
+  const std::string name = looks_like_url(argument) ? without_secrets(argument) : argument;
   if (is_stream_url(argument)) return {Kind::url, argument, name, "stream", {}};
-  if (argument.find("://") == std::string::npos) {
+  std::error_code no_folder;
+  if (!looks_like_url(argument) || fs::is_directory(fs::path{argument}.parent_path(), no_folder)) {
     if (auto files = expand_pattern(argument)) return image_list(*std::move(files), argument);
   }
   fail("cannot open {}: {}", name, error.message());

@@ -159,5 +159,14 @@ TEST_F(Outcomes, APlaylistOnDiskOpensNoConnection) {
   EXPECT_EQ(poll(&caller, 1, 0), 0);
 }
 
+TEST_F(Outcomes, NoMessageQuotesAUrlsSecretsWhereverItIsGiven) {
+  for (const char* place : {"", "in.mp4 ", "in.mp4 -o ", "in.mp4 --points=", "in.mp4 --mask "}) {
+    const Outcome outcome =
+        track(fmt::format("{}'nosuch://alice:open sesame@cam/v?key=hunter2'", place));
+    EXPECT_THAT(outcome.err, testing::HasSubstr("nosuch://***@cam/v?***"));
+    EXPECT_THAT(outcome.err, testing::Not(testing::ContainsRegex("alice|sesame|hunter2")));
+  }
+}
+
 }  // namespace
 }  // namespace flowtrack::test

@@ -1,6 +1,5 @@
 #include "core/settings.hpp"
 
-#include "core/log.hpp"
 #include "flowtrack/error.hpp"
 #include "support/shell.hpp"
 
@@ -50,14 +49,6 @@ TEST(Settings, AFaultInAConfigFileIsNamedWithItsLine) {
     here.write("a.toml", text);
     EXPECT_THAT([&] { read_config(here / "a.toml"); }, ThrowsMessage<UsageError>(HasSubstr(words)));
   }
-}
-
-TEST(Log, HidesPasswordsWhateverTheyHold) {
-  EXPECT_EQ(hide_passwords("cannot open rtsp://me:p@ss/w:rd@cam/1: no"),
-            "cannot open rtsp://me:***@cam/1: no");
-  EXPECT_EQ(hide_passwords("http://cam/v?user=me&Password=abc&x=1"),
-            "http://cam/v?user=me&Password=***&x=1");
-  EXPECT_EQ(hide_passwords("rtsp://cam:554/live"), "rtsp://cam:554/live");
 }
 
 }  // namespace

@@ -99,6 +99,7 @@ void Container::open() {
   if (location_.kind == Kind::camera) {
     input_format = configure_camera(address, options, settings);
   } else if (location_.kind == Kind::url) {
+    hide_from_ffmpeg_log(address);
     settings.set("rtsp_flags", "prefer_tcp");
     settings.set("overrun_nonfatal", 1);
     settings.set("fpsprobesize", 3);
