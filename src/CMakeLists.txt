@@ -86,7 +86,7 @@ flowtrack_module(bench
 
 flowtrack_module(batch
   batch/crew.cpp batch/ledger.cpp batch/plan.cpp batch/receipt.cpp batch/recipe.cpp
-  batch/staffing.cpp
+  batch/search.cpp batch/staffing.cpp
   USES flowtrack_pipeline)
 set_source_files_properties(batch/receipt.cpp PROPERTIES COMPILE_DEFINITIONS
   "FLOWTRACK_VERSION=\"${PROJECT_VERSION}\"")

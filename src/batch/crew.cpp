@@ -3,8 +3,26 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/secrets.hpp"
 
 namespace flowtrack::batch {
+namespace {
+
+void require_file(const std::filesystem::path& input) {
+  std::error_code error;
+  const auto status = std::filesystem::status(input, error);
+  if (is_regular_file(status)) return;
+  if (is_directory(status)) {
+    const std::filesystem::directory_iterator again{input, error};
+    fail("cannot read {}: {}", input.string(), error ? error.message() : "it could not be listed");
+  }
+  fail("cannot open {}: {}", input.string(),
+       looks_like_url(input.native()) ? "a batch takes files; use `flowtrack track` for a URL"
+       : error                        ? error.message()
+                                      : "it is not a regular file");
+}
+
+}  // namespace
 
 Crew::Crew(const Options& options, std::span<const Item> items, Share share, Dispatcher& dispatcher,
            const Stop& stop)
@@ -29,8 +47,7 @@ void Crew::work(const RunOptions& options) {
 }
 
 Json Crew::process(const Item& item, RunOptions options) {
-  if (!std::filesystem::is_regular_file(item.input))
-    fail("cannot open {}: there is no such file", item.input.string());
+  require_file(item.input);
   options.input = media::locate(item.input.string());
   Receipt receipt{options_, item};
   const std::vector<std::string> missing = receipt.missing();

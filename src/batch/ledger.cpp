@@ -14,12 +14,18 @@ Ledger::Ledger(const Options& options, std::span<const Item> items)
       lock_{claim_out_dir(options.out_dir)},
       outcomes_(items.size()) {
   for (const Item& item : items) totals_.bytes += item.bytes;
-  // Only a batch's own report is replaced without asking.
-  const auto report = options.out_dir / "report.json";
-  if (std::filesystem::exists(report) && !options.run.overwrite &&
-      !Json::parse(std::ifstream{report}, nullptr, false).contains("files")) {
-    throw OutputExists{report.string()};
-  }
+  if (!may_write_report()) throw OutputExists{report_path().string()};
+}
+
+std::filesystem::path Ledger::report_path() const { return options_.out_dir / "report.json"; }
+
+/// Only a batch's own report is replaced without asking.
+bool Ledger::may_write_report() const {
+  if (options_.run.overwrite || !std::filesystem::exists(report_path())) return true;
+  const Json report = Json::parse(std::ifstream{report_path()}, nullptr, false);
+  const std::array keys{"format_version", "frames", "seconds", "outcomes", "files"};
+  return report.size() == keys.size() &&
+         std::ranges::all_of(keys, [&](const char* key) { return report.contains(key); });
 }
 
 std::optional<std::size_t> Ledger::take() {
@@ -50,7 +56,7 @@ void Ledger::write_report(std::int64_t frames, double seconds) const {
   for (std::size_t i = 0; i < items_.size(); ++i) by_name[items_[i].name] = i;
 
   // A line a file, so that the report of a large batch is never in memory as a tree.
-  OutputFile file{options_.out_dir / "report.json", true};
+  OutputFile file{report_path(), may_write_report()};
   file.write(fmt::format(
       R"({{"format_version": 1, "frames": {}, "seconds": {:.3f}, "outcomes": {}, "files": [)",
       frames, seconds, Json(totals_.outcomes).dump()));

@@ -28,6 +28,9 @@ class Ledger final : public Dispatcher {
   void write_report(std::int64_t frames, double seconds) const;
 
  private:
+  [[nodiscard]] std::filesystem::path report_path() const;
+  [[nodiscard]] bool may_write_report() const;
+
   const Options& options_;
   std::span<const Item> items_;
   Descriptor lock_;

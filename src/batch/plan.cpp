@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "batch/search.hpp"
 #include "core/fail.hpp"
+#include "core/secrets.hpp"
 #include "core/text.hpp"
 #include "core/text_file.hpp"
 #include "core/thread_pool.hpp"
@@ -13,52 +15,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_video_name(const fs::path& file) {
-  static const std::vector<std::string> kExtensions = split(
-      ".mp4 .m4v .mov .qt .mkv .webm .avi .ts .mts .m2ts .m2t .mpg .mpeg .m2v .vob .wmv .asf .flv "
-      ".f4v .3gp .3g2 .ogv .mxf .dv .y4m .nut "
-      ".h264 .264 .h265 .265 .hevc .ivf .mjpeg .mjpg .gif .cine .dav .mod .tod",
-      ' ');
-  return std::ranges::count(kExtensions, lower_case(file.extension().string())) > 0;
+bool is_folder(const fs::path& path) {
+  std::error_code unreadable;
+  return fs::is_directory(path, unreadable);
 }
 
-bool is_output_name(const fs::path& file) {
-  return std::ranges::any_of(
-      output_kinds(), [&](const OutputKind& kind) { return file.native().ends_with(kind.suffix); });
-}
-
-bool is_same(const fs::path& a, const fs::path& b) {
+bool is_url(const fs::path& argument) {
   std::error_code missing;
-  return fs::equivalent(a, b, missing);
-}
-
-/// Whether a link points at a folder that it is in.
-bool leads_back(const fs::path& link) {
-  for (fs::path above = fs::absolute(link); above.has_relative_path();) {
-    above = above.parent_path();
-    if (is_same(above, link)) return true;
-  }
-  return false;
-}
-
-void add_folder(const fs::path& folder, const fs::path& out_dir, std::vector<Item>& items) {
-  try {
-    for (fs::recursive_directory_iterator
-             entry{folder, fs::directory_options::follow_directory_symlink},
-         end;
-         entry != end; ++entry) {
-      const fs::path& path = entry->path();
-      if (path.filename().native().starts_with('.') || is_same(path, out_dir) ||
-          (entry->is_symlink() && leads_back(path))) {
-        entry.disable_recursion_pending();
-      } else if (is_video_name(path) && !entry->is_directory() && !is_output_name(path)) {
-        items.push_back({path, path.lexically_relative(folder)});
-      }
-    }
-  } catch (const fs::filesystem_error& error) {
-    fail("cannot read {}: {}", (error.path1().empty() ? folder : error.path1()).string(),
-         error.code().message());
-  }
+  return looks_like_url(argument.native()) && !fs::exists(argument, missing);
 }
 
 /// Relative names in the list are relative to it.
@@ -68,8 +32,9 @@ std::vector<fs::path> read_list(const fs::path& list) {
   for (std::string_view line : split(read_text_file(list, kMaxBytes), '\n')) {
     if (line.size() > 1 && line.starts_with('"') && line.ends_with('"'))
       line = line.substr(1, line.size() - 2);
-    if (!line.empty() && !line.starts_with('#'))
-      paths.push_back((fs::is_regular_file(list) ? list.parent_path() : "") / line);
+    if (line.empty() || line.starts_with('#')) continue;
+    const fs::path path = (fs::is_regular_file(list) ? list.parent_path() : "") / line;
+    paths.push_back(is_url(path) ? line : path);
   }
   return paths;
 }
@@ -84,8 +49,8 @@ std::vector<fs::path> prefixes_of(const std::vector<fs::path>& arguments, const 
   std::vector<fs::path> homes;
   homes.reserve(arguments.size());
   for (const fs::path& argument : arguments) {
-    homes.push_back(fs::is_directory(argument) ? absolute_path(argument)
-                                               : absolute_path(argument).parent_path());
+    homes.push_back(is_folder(argument) ? absolute_path(argument)
+                                        : absolute_path(argument).parent_path());
   }
   fs::path common = homes.empty() ? "" : homes.front();
   for (const fs::path& home : homes) {
@@ -146,20 +111,27 @@ std::vector<Item> plan(const Options& options, const Stop& stop) {
   std::vector<fs::path> arguments =
       options.list.empty() ? std::vector<fs::path>{} : read_list(options.list);
   arguments.insert(arguments.end(), options.inputs.begin(), options.inputs.end());
+  std::map<fs::path, Item> by_name;  // a file that is named twice is done once
+  // A URL will fail alone, and nothing may know its secrets.
+  for (const fs::path& argument : arguments) {
+    if (!is_url(argument)) continue;
+    const fs::path shown = without_secrets(argument.native());
+    by_name[shown] = {shown, shown};
+  }
+  std::erase_if(arguments, is_url);
   const std::vector<fs::path> prefixes =
       prefixes_of(arguments, fs::is_regular_file(options.list) ? options.list : "");
-  std::map<fs::path, Item> by_name;  // a file that is named twice is done once
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     std::vector<Item> found;
-    if (fs::is_directory(arguments[i])) {
-      add_folder(arguments[i], options.out_dir, found);
+    if (is_folder(arguments[i])) {
+      found = search_folder(arguments[i], options.out_dir);
     } else {
       found.push_back({arguments[i], arguments[i].filename()});
     }
     for (Item& item : found) {
       item.name = (prefixes[i] / item.name).lexically_normal();
       const Item& first = by_name.try_emplace(item.name, item).first->second;
-      if (first.input != item.input && !is_same(first.input, item.input)) {
+      if (first.input != item.input && !is_same_file(first.input, item.input)) {
         fail<UsageError>("{} and {} would have the same outputs", first.input.string(),
                          item.input.string());
       }

@@ -124,6 +124,16 @@ void Receipt::save() const {
   file.commit();
 }
 
+bool has_receipt(const fs::path& stem) {
+  const fs::path whole = fs::absolute(stem).lexically_normal();
+  std::error_code missing;
+  for (fs::path above = whole; above.has_relative_path();) {
+    above = above.parent_path();
+    if (fs::exists(receipt_path(above, whole.lexically_relative(above)), missing)) return true;
+  }
+  return false;
+}
+
 Descriptor claim_out_dir(const fs::path& out_dir) {
   std::error_code error;
   fs::create_directories(out_dir / kStateFolder, error);

@@ -42,6 +42,9 @@ class Receipt {
   Json stored_;
 };
 
+/// Whether a batch has a receipt for outputs that start with `stem`, such as OUT_DIR/a/b.mov.
+bool has_receipt(const std::filesystem::path& stem);
+
 /// Makes OUT_DIR, and keeps other batches out of it for as long as the descriptor is open. Clears
 /// away the temporary files that a killed batch left. Throws if another batch is at work there.
 Descriptor claim_out_dir(const std::filesystem::path& out_dir);

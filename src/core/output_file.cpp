@@ -31,11 +31,6 @@ std::string random_tag() { return fmt::format("{:06x}", std::random_device{}() &
 
 bool is_standard_output(const fs::path& name) { return name == "-" || name == "/dev/stdout"; }
 
-bool is_same_file(const fs::path& a, const fs::path& b) {
-  std::error_code missing;
-  return fs::equivalent(a, b, missing);
-}
-
 }  // namespace
 
 OutputFile::OutputFile(const fs::path& name, bool overwrite, bool visible)
@@ -97,6 +92,11 @@ void OutputFile::commit() {
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0)
     fail("cannot write {}: {}", name_, errno_text());
   temporary_.clear();
+}
+
+bool is_same_file(const fs::path& a, const fs::path& b) {
+  std::error_code missing;
+  return fs::equivalent(a, b, missing);
 }
 
 bool is_regular_output(const fs::path& name) {

@@ -58,6 +58,9 @@ class OutputFile {
   Descriptor file_;
 };
 
+/// By any path or link.
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
 /// Whether `name` is, or would be made, a regular file.
 bool is_regular_output(const std::filesystem::path& name);
 

@@ -61,6 +61,46 @@ TEST_F(Batch, TakesSeveralArgumentsAndLinkedFoldersButNoEarlierOutputs) {
   EXPECT_EQ(outcomes(), (Outcomes{{"a.mp4", "done"}, {"a.mov", "done"}, {"[b].mkv", "done"}}));
 }
 
+TEST_F(Batch, TakesARecordingThatIsOnlyNamedLikeAnOutput) {
+  here_.ok(
+      "cd in/day; cp ../a.mp4 traffic.flow.mp4; flowtrack batch cam --out-dir earlier; cd cam; "
+      "flowtrack track ?b?.mkv");
+  EXPECT_THAT(here_.sh("flowtrack batch -q in/day --out-dir out --outputs tracks"),
+              FailsWith(0, "cam/[b].tracked.mp4 is left out"));
+  EXPECT_EQ(outcomes(), (Outcomes{{"traffic.flow.mp4", "done"}, {"[b].mkv", "done"}}));
+}
+
+TEST_F(Batch, GoesOnPastAFolderThatCannotBeRead) {
+  // Root has to give up its power to read everything.
+  const Outcome outcome = here_.sh(
+      "mkdir -m 0 in/lost+found in/day/locked; ((EUID)) || as='setpriv --bounding-set=-all "
+      "--inh-caps=-all';"
+      "$as flowtrack batch -q in --out-dir out --outputs tracks");
+  here_.ok("rmdir in/lost+found in/day/locked");
+  EXPECT_THAT(outcome, FailsWith(1, "in/day/locked: Permission denied"));
+  EXPECT_EQ(
+      outcomes(),
+      (Outcomes{{"a.mp4", "done"}, {"a.mov", "done"}, {"[b].mkv", "done"}, {"locked", "failed"}}));
+}
+
+TEST_F(Batch, FailsAUrlAloneAndKeepsItsSecrets) {
+  here_.write("in/list.txt", "a.mp4\nhttp://127.0.0.1/v?key=hunter2\n");
+  here_.sh(
+      "flowtrack batch -v --list in/list.txt rtsp://me:hunter2@127.0.0.1/x --out-dir out 2>log");
+  EXPECT_EQ(outcomes(), (Outcomes{{"a.mp4", "done"}, {"v?***", "failed"}, {"x", "failed"}}));
+  here_.ok("test -e out/a.mp4.tracks.csv; find out >>log; ! grep -r hunter2 out log");
+}
+
+TEST_F(Batch, KeepsAReportThatIsNotItsOwn) {
+  here_.ok("mkdir out");
+  for (const char* text : {R"({"format_version": 1, "files": ["a.mp4"]})", "[1]", "notes"}) {
+    here_.write("out/report.json", text);
+    EXPECT_THAT(here_.sh("flowtrack batch -q in --out-dir out"),
+                FailsWith(1, "report.json exists"));
+    EXPECT_EQ(here_.read("out/report.json"), text);
+  }
+}
+
 TEST_F(Batch, TakesAFolderNamedInBrackets) {
   here_.ok("mv in/day '[1,2]'; flowtrack batch '[1,2]' --out-dir out --outputs tracks");
   EXPECT_EQ(outcomes(), (Outcomes{{"[b].mkv", "done"}}));
