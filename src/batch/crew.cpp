@@ -30,7 +30,13 @@ Crew::Crew(const Options& options, std::span<const Item> items, Share share, Dis
   const Staffing staffing = staff(options, items.size(), share);
   description_ = staffing.description;
   working_ = static_cast<int>(staffing.jobs.size());
-  for (const RunOptions& job : staffing.jobs) threads_.emplace_back([this, job] { work(job); });
+  try {
+    for (const RunOptions& job : staffing.jobs) threads_.emplace_back([this, job] { work(job); });
+  } catch (const std::system_error&) {
+    // Those that did start are at work, and take the others' videos too.
+    if (threads_.empty()) throw;
+    working_ -= static_cast<int>(staffing.jobs.size() - threads_.size());
+  }
 }
 
 void Crew::work(const RunOptions& options) {

@@ -28,10 +28,15 @@ Pipeline::Pipeline(const Parts& parts)
   for (std::size_t i = 0; i <= parts.sinks.size(); ++i)
     queues_.emplace_back(live_ ? 1 : jobs_.size());
 
-  launch([this] { read(); });
-  launch([this] { process(); });
-  for (std::size_t sink = 0; sink < parts.sinks.size(); ++sink)
-    launch([this, sink] { write(sink); });
+  try {
+    launch([this] { read(); });
+    launch([this] { process(); });
+    for (std::size_t sink = 0; sink < parts.sinks.size(); ++sink)
+      launch([this, sink] { write(sink); });
+  } catch (...) {
+    abandon();  // the threads that did start would wait for the others for ever
+    throw;
+  }
 }
 
 void Pipeline::abandon() {
@@ -41,7 +46,6 @@ void Pipeline::abandon() {
 
 void Pipeline::launch(std::function<void()> body) {
   const std::lock_guard counted{mutex_};
-  ++running_;
   threads_.emplace_back([this, body = std::move(body)] {
     std::exception_ptr failure;
     try {
@@ -55,6 +59,7 @@ void Pipeline::launch(std::function<void()> body) {
     --running_;
     thread_ended_.notify_all();
   });
+  ++running_;
 }
 
 void Pipeline::cancel() {

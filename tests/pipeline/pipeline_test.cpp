@@ -1,10 +1,27 @@
 #include "pipeline/pipeline.hpp"
 
+#include <dlfcn.h>
+
 #include <set>
 
 #include "pipeline/track_run.hpp"
 #include "support/backends.hpp"
 #include "support/shell.hpp"
+
+namespace {
+
+thread_local int threads_allowed = INT_MAX;
+
+}  // namespace
+
+/// Stands before the C library's, to refuse a thread as a machine at its limit does.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
+                              void* (*body)(void*), void* argument) noexcept {
+  static const auto kReal =
+      reinterpret_cast<decltype(&pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"));
+  return threads_allowed-- > 0 ? kReal(thread, attributes, body, argument) : EAGAIN;
+}
 
 namespace flowtrack::test {
 namespace {
@@ -67,6 +84,14 @@ TEST_F(PipelineTest, AFailureInAnyThreadEndsThemAll) {
   probe_.on_collect = fail_later;
   probe_.on_write = [](Job&) {};
   EXPECT_THROW(run(), Error);
+}
+
+TEST_F(PipelineTest, AThreadThatCannotStartEndsThoseThatDid) {
+  for (const int allowed : {0, 1, 2}) {
+    threads_allowed = allowed;
+    EXPECT_THROW(run({.threads = 1}), std::system_error) << allowed;
+  }
+  threads_allowed = INT_MAX;
 }
 
 TEST_F(PipelineTest, StoppingDeliversWhatWasRead) {

@@ -139,9 +139,14 @@ NvdecSource::NvdecSource(std::unique_ptr<Demuxer> demuxer, SourceContext& contex
     stores_.push_back(std::make_shared<FrameStore>(device_, codec_->width, codec_->height,
                                                    options.wants_colour, frames_per_session_));
   }
-  for (const auto& store : stores_)
-    threads_.emplace_back([this, store] { Worker{*this, *store}.run(); });
-  threads_.emplace_back([this] { cut_segments(); });
+  try {
+    for (const auto& store : stores_)
+      threads_.emplace_back([this, store] { Worker{*this, *store}.run(); });
+    threads_.emplace_back([this] { cut_segments(); });
+  } catch (...) {
+    to_decode_.cancel();  // the workers that did start wait for it
+    throw;
+  }
 }
 
 NvdecSource::~NvdecSource() {
