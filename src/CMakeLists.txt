@@ -9,7 +9,7 @@ configure_file(core/presets.hpp.in generated/core/presets.hpp @ONLY)
 
 flowtrack_module(core
   core/config.cpp core/layout.cpp core/log.cpp core/output_file.cpp core/output_folder.cpp
-  core/secrets.cpp core/settings.cpp core/text_file.cpp core/thread_pool.cpp
+  core/renames.cpp core/secrets.cpp core/settings.cpp core/text_file.cpp core/thread_pool.cpp
   USES spdlog::spdlog Threads::Threads)
 target_include_directories(flowtrack_core SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR}/generated ${TOML_INCLUDE_DIR})

@@ -85,13 +85,26 @@ void OutputFile::close() {
   if (!file_.close()) fail("cannot write {}: {}", name_, errno_text());
 }
 
-void OutputFile::commit() {
+bool OutputFile::prepare_to_rename() {
   close();
-  if (temporary_.empty()) return;
-  if (!overwrite_ && access(target_.c_str(), F_OK) == 0) throw OutputExists{name_};
+  if (is_regular() && !overwrite_ && access(target_.c_str(), F_OK) == 0) throw OutputExists{name_};
+  return is_regular();
+}
+
+void OutputFile::commit() {
+  if (!prepare_to_rename()) return;
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0)
     fail("cannot write {}: {}", name_, errno_text());
   temporary_.clear();
+}
+
+void OutputFile::commit(Renames& renames) {
+  if (!prepare_to_rename()) return;
+  try {
+    renames.rename(temporary_, target_);
+  } catch (const fs::filesystem_error& error) {
+    fail("cannot write {}: {}", name_, error.code().message());
+  }
 }
 
 bool is_same_file(const fs::path& a, const fs::path& b) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/descriptor.hpp"
+#include "core/renames.hpp"
 #include "flowtrack/error.hpp"
 
 namespace flowtrack {
@@ -45,11 +46,15 @@ class OutputFile {
   /// The last moment at which writing can fail. Close every output before committing any.
   void close();
   void commit();
+  /// As one of several outputs. If that is taken back, the file is temporary again.
+  void commit(Renames& renames);
   /// Leaves what has been written under its temporary name, and returns that.
   std::filesystem::path keep() { return std::exchange(temporary_, {}); }
 
  private:
   void make_temporary(bool visible);
+  /// Returns false if there is nothing to rename.
+  bool prepare_to_rename();
 
   std::string name_;
   bool overwrite_;

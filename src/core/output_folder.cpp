@@ -67,14 +67,15 @@ void OutputFolder::write(std::int64_t number, std::span<const std::string_view> 
   file.commit();
 }
 
-void OutputFolder::commit() {
+void OutputFolder::commit(Renames& renames) {
   try {
-    fs::create_directory(folder_);
+    renames.make_folder(folder_);
     // What a longer run left would pass for the end of this one.
     for (const fs::path& old : entries_of(folder_)) {
-      if (is_ours(old)) fs::remove(old);
+      if (is_ours(old)) renames.remove(old);
     }
-    for (const fs::path& file : entries_of(temporary_)) fs::rename(file, folder_ / file.filename());
+    for (const fs::path& file : std::vector<fs::path>{fs::directory_iterator{temporary_}, {}})
+      renames.rename(file, folder_ / file.filename());
   } catch (const fs::filesystem_error& error) {
     fail("cannot write {}: {}", folder_.string(), error.code().message());
   }

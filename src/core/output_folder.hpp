@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/descriptor.hpp"
+#include "core/renames.hpp"
 
 namespace flowtrack {
 
@@ -20,7 +21,7 @@ class OutputFolder {
   ~OutputFolder();
 
   void write(std::int64_t number, std::span<const std::string_view> parts) const;
-  void commit();
+  void commit(Renames& renames);
 
  private:
   [[nodiscard]] bool is_ours(const std::filesystem::path& file) const;

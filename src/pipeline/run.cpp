@@ -115,9 +115,7 @@ void Run::execute(Stage& stage, const char* stage_name) {
     watch(*pipeline_);
     report_.totals = pipeline_->finish();
   } catch (const Error& error) {
-    const std::string kept = keep_recording();
-    if (kept.empty()) throw;
-    fail("{}; the recording so far is in {}", error.what(), kept);
+    rethrow_keeping_recording(error);
   }
   report_.status = input_->status();
   report_.stopped = callers_stop_.requested();
@@ -134,25 +132,32 @@ void Run::watch(Pipeline& pipeline) const {
 }
 
 /// A live source cannot be read again, so what was written of it outlives a failure.
-std::string Run::keep_recording() {
+void Run::rethrow_keeping_recording(const Error& error) {
   std::string kept;
   for (OutputFile& file : files_) {
     std::error_code unreadable;
-    const bool has_content =
-        file.is_regular() && fs::file_size(file.working_path(), unreadable) > 0;
+    const bool has_content = fs::file_size(file.working_path(), unreadable) > 0 && !unreadable &&
+                             file.name() != options_.report;
     if (report_.live && has_content) kept += (kept.empty() ? "" : " and ") + file.keep().string();
   }
-  return kept;
+  if (kept.empty()) throw;
+  fail("{}; the recording so far is in {}", error.what(), kept);
 }
 
 Report Run::commit() {
   report_.seconds = seconds_since(started_);
   if (report_.stopped && !options_.keeps_stopped) return report_;
-  if (OutputFile* file = output(options_.report)) file->write(to_text(to_json(report_)));
-  for (OutputFile& file : files_) file.close();
-  if (options_.before_commit) options_.before_commit();
-  for (OutputFolder& folder : folders_) folder.commit();
-  for (OutputFile& file : files_) file.commit();
+  try {
+    if (OutputFile* file = output(options_.report)) file->write(to_text(to_json(report_)));
+    for (OutputFile& file : files_) file.close();
+    if (options_.before_commit) options_.before_commit();
+    Renames renames;
+    for (OutputFolder& folder : folders_) folder.commit(renames);
+    for (OutputFile& file : files_) file.commit(renames);
+    renames.confirm();
+  } catch (const Error& error) {
+    rethrow_keeping_recording(error);
+  }
   return report_;
 }
 

@@ -67,7 +67,7 @@ class Run {
 
  private:
   void watch(Pipeline& pipeline) const;
-  [[nodiscard]] std::string keep_recording();
+  [[noreturn]] void rethrow_keeping_recording(const Error& error);
 
   RunOptions options_;
   const Stop& callers_stop_;

@@ -168,5 +168,22 @@ TEST_F(Outcomes, NoMessageQuotesAUrlsSecretsWhereverItIsGiven) {
   }
 }
 
+TEST_F(Outcomes, AnOutputThatCannotGetItsNameTakesTheOthersBack) {
+  here_.ok(
+      "ffmpeg -v error -i in.mp4 ../in.y4m; mkdir flo; echo old | tee old.mp4 > flo/000090.flo");
+  const auto before = here_.files();
+  for (const char* command :
+       {"track - -o old.mp4 --tracks new.csv", "flow - -o old.mp4 --flo flo --kitti new"}) {
+    EXPECT_THAT(
+        here_.sh(fmt::format(
+            "{} mkdir gone; {{ cat ../in.y4m; await 'ls gone/.r*' &>/dev/null; rm -r gone; }} |"
+            "flowtrack {} -q --overwrite --report gone/r.json",
+            kAwait, command)),
+        FailsWith(1, "gone/r.json"));
+    EXPECT_EQ(here_.files(), before);
+    EXPECT_EQ(here_.ok("ls | xargs; cat old.mp4 flo/*"), "flo in.mp4 old.mp4\nold\nold");
+  }
+}
+
 }  // namespace
 }  // namespace flowtrack::test
