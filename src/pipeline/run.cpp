@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/log.hpp"
+#include "formats/file_names.hpp"
 
 namespace flowtrack {
 namespace {
@@ -53,6 +54,7 @@ Run::Run(const RunOptions& options, const Stop& stop, Audience audience,
   check_outputs_are_distinct(outputs, inputs);
   if (!options.video.empty())
     media::check_video_name(options.video, is_regular_output(options.video));
+  check_format_of_name(options.report, "a report", {".json"});
   for (const fs::path& name : outputs) {
     files_.emplace_back(name, options.overwrite, is_live_input(options) && name != options.report);
     report_.outputs.push_back(name.string());

@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "formats/file_names.hpp"
 #include "formats/table_writer.hpp"
 #include "media/still.hpp"
 #include "pipeline/track_stage.hpp"
@@ -61,6 +62,9 @@ Report run_track(const RunOptions& options, const TrackOptions& track, const Sto
   tables.push_back(track.events);
   std::erase(tables, "");
   Run run{options, stop, audience, tables, {track.points.source, track.mask, track.config}};
+  for (const std::filesystem::path& name : track.tracks)
+    check_format_of_name(name, "tracks", {".csv", ".npz"});
+  check_format_of_name(track.events, "events", {".csv"});
   TrackStage stage{track.settings, run.compute(), track.points.points, run.draws(),
                    audience.viewer};
   if (!run.open_input()) return run.report();

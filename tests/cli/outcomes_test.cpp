@@ -185,5 +185,17 @@ TEST_F(Outcomes, AnOutputThatCannotGetItsNameTakesTheOthersBack) {
   }
 }
 
+TEST_F(Outcomes, ANameThatPromisesAnotherFormatIsRefused) {
+  for (const char* name : {"t.json", "t.XLSX", "t.tsv", "t.csv.gz", "t.h5", "t.npy"})
+    EXPECT_THAT(track(fmt::format("in.mp4 --tracks {}", name)), FailsWith(2, ".csv or .npz"));
+  EXPECT_THAT(track("in.mp4 --events e.npz"), FailsWith(2, "in .csv"));
+  EXPECT_THAT(track("in.mp4 --report r.csv"), FailsWith(2, "in .json"));
+  EXPECT_THAT(here_.files(), ElementsAre("in.mp4"));
+  for (const std::string name : {"T.CSV", "t.txt", "tracks", "take.2"}) {
+    track("in.mp4 --tracks " + name);
+    EXPECT_THAT(here_.tracks(name), Moves(2, 1));
+  }
+}
+
 }  // namespace
 }  // namespace flowtrack::test

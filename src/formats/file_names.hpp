@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+namespace flowtrack {
+
+/// Throws UsageError if `name` promises another format than those of `extensions`, in which
+/// `content` is written. No extension, or one such as .txt, promises none.
+void check_format_of_name(const std::filesystem::path& name, std::string_view content,
+                          const std::vector<std::string_view>& extensions);
+
+}  // namespace flowtrack
