@@ -39,7 +39,7 @@ flowtrack_module(demo demo/artwork.cpp demo/scene.cpp USES OpenCV::imgproc)
 flowtrack_module(media
   media/camera.cpp media/codecs.cpp media/compat.cpp media/damage.cpp media/ffmpeg.cpp
   media/filter_graph.cpp media/input.cpp media/levels.cpp media/location.cpp media/normaliser.cpp
-  media/orientation.cpp media/still.cpp media/timeline.cpp
+  media/orientation.cpp media/still.cpp media/timeline.cpp media/track_clock.cpp
   media/sources/container.cpp media/sources/decoder_choice.cpp media/sources/demuxer.cpp
   media/sources/ending.cpp media/sources/pipe_reader.cpp media/sources/software_source.cpp
   media/sources/source.cpp media/sources/still_sources.cpp media/sources/stream_source.cpp

@@ -20,7 +20,7 @@ namespace flowtrack {
 struct ReadOptions {
   double start = 0;  ///< seconds to skip
   std::optional<double> duration{};
-  double fps = 0;  ///< of images and raw streams; 0 is 30
+  double fps = 0;  ///< puts frames 1 / fps apart in `time`; 0 keeps the input's clock, or is 30
 };
 
 class VideoReader {

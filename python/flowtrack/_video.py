@@ -62,7 +62,7 @@ def track(
         bool(overwrite),
         start,
         duration,
-        fps,
+        float(fps),
     )
     if damage:
         sign = damage.decode(errors="replace")

@@ -119,6 +119,20 @@ double Flags::parse_number(std::string_view flag, std::string_view text, double 
   return value;
 }
 
+double parse_rate(std::string_view flag, std::string_view text) {
+  constexpr double kSlowest = 1e-6;
+  constexpr double kFastest = 1e6;  // `time` has six decimals
+  const auto slash = text.find('/');
+  const double rate =
+      to_number(text.substr(0, slash)).value_or(NAN) /
+      (slash == std::string_view::npos ? 1 : to_number(text.substr(slash + 1)).value_or(NAN));
+  if (!(rate >= kSlowest && rate <= kFastest)) {
+    fail<UsageError>("{} must be like 29.97 or 30000/1001, from {:f} to {}, not '{}'", flag,
+                     kSlowest, kFastest, text);
+  }
+  return rate;
+}
+
 std::pair<int, int> parse_size(std::string_view flag, std::string_view text) {
   constexpr int kLeastSide = 16;
   std::vector<int> sides;

@@ -65,6 +65,9 @@ class Flags {
   std::string group_;
 };
 
+/// A number, or a fraction such as 30000/1001. Throws a UsageError that names `flag` otherwise.
+double parse_rate(std::string_view flag, std::string_view text);
+
 /// Throws a UsageError that names `flag` unless `text` is WIDTHxHEIGHT.
 std::pair<int, int> parse_size(std::string_view flag, std::string_view text);
 

@@ -53,8 +53,9 @@ void add_reading_flags(const Flags& flags, RunOptions& options) {
   const Flags group = flags.group("Input");
   group.number("--start", options.reading.start, 0, kYear, "Seconds to skip");
   group.number("--duration", options.reading.duration, 0.001, kYear, "Seconds to read");
-  group.number("--fps", options.reading.fps, 0.001, 100'000,
-               "Frame rate of images and raw streams (30), or to ask of a camera");
+  group.text("--fps", "X|N/D",
+             "Frames a second of real time, for time and velocities; or to ask of a camera",
+             [&](const std::string& text) { options.reading.fps = parse_rate("--fps", text); });
 }
 
 void add_view_flags(const Flags& flags, FlowRunOptions& options) {

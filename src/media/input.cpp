@@ -6,6 +6,7 @@
 #include "media/levels.hpp"
 #include "media/normaliser.hpp"
 #include "media/timeline.hpp"
+#include "media/track_clock.hpp"
 
 namespace flowtrack::media {
 namespace {
@@ -54,7 +55,8 @@ class Input::Impl {
 
     auto [pixels, luma] = levels_ ? levels_->narrow(*decoded.frame)
                                   : Levels::Narrowed{std::move(decoded.frame), nullptr};
-    shape_.time = seconds(out.ticks);
+    out.position = seconds(out.ticks);
+    shape_.time = clock_->advance(out.position, possible_loss());
     out.picture = view_of(*pixels, shape_);
     out.tracked = luma ? view_of(*luma, shape_) : out.picture;
     out.pixels = std::move(pixels);
@@ -63,7 +65,7 @@ class Input::Impl {
     out.captured = decoded.captured;
     if (options_.realtime && !source_->info.live) {
       if (frames_ == 1) played_from_ = Clock::now();
-      out.captured = played_from_ + as_duration(seconds(out.ticks));
+      out.captured = played_from_ + as_duration(out.position);
       context_.stop.sleep_until(out.captured);
     }
     out.decoded = Clock::now();
@@ -137,6 +139,10 @@ class Input::Impl {
       }
     }
     origin_ = decoded.frame->pts;
+    // A camera was asked for that rate, and its own clock tells what it gives.
+    clock_.emplace(TrackClock::Rates{av_q2d(source_->info.description.time_base),
+                                     1 / av_q2d(description_.frame_rate),
+                                     location.kind == Location::Kind::camera ? 0 : options_.fps});
     normaliser_ = std::make_unique<Normaliser>(*decoded.frame, description_, options_.threads);
     shape_ = normaliser_->shape();
     if (normaliser_->bits() > 8) {
@@ -145,6 +151,12 @@ class Input::Impl {
       if (options_.is_mask) levels_->binarise();
     }
     normaliser_->push(std::move(decoded));
+  }
+
+  TrackClock::Loss possible_loss() const {
+    return source_->info.live ? TrackClock::Loss::time
+           : damage_seen_ > 0 ? TrackClock::Loss::frames
+                              : TrackClock::Loss::none;
   }
 
   Decoded next_normalised() {
@@ -192,6 +204,7 @@ class Input::Impl {
   std::unique_ptr<Timeline> timeline_;
   std::unique_ptr<Normaliser> normaliser_;
   std::optional<Levels> levels_;
+  std::optional<TrackClock> clock_;
   std::int64_t first_ = 0;   ///< timestamps: of the input's first frame,
   std::int64_t origin_ = 0;  ///< of the first that is delivered,
   std::int64_t end_ = 0;     ///< and of the latest one's end

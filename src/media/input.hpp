@@ -19,7 +19,9 @@ enum class DecoderChoice : std::uint8_t { automatic, software, nvdec };
 struct InputOptions {
   double start = 0;  ///< seconds after the first frame
   std::optional<double> duration;
-  double fps = 0;  ///< of images, the demo and raw streams, or asked of a camera; 0 is 30
+  /// Sets the clock of the frames' `time`, or is asked of a camera. It is also the pace of images,
+  /// the demo and raw streams, which is 30 for 0.
+  double fps = 0;
   int threads = 0;
   bool wants_colour = true;
   bool wants_audio = false;
@@ -48,6 +50,7 @@ struct InputFrame {
   std::int64_t index = 0;
   std::int64_t ticks = 0;  ///< time and length, in the time base of the Description
   std::int64_t length = 0;
+  double position = 0;  ///< `ticks` in seconds: the pace of playing, which `time` need not be
   Clock::time_point captured;
   Clock::time_point decoded;
   bool after_gap = false;        ///< a stream was lost before it

@@ -144,7 +144,7 @@ void Pipeline::process() {
                                                       : std::nullopt;
     if (job) {
       if (parts_.viewer != nullptr && !live_) {
-        parts_.viewer->await_turn(*(*job)->frame.time, parts_.stop);
+        parts_.viewer->await_turn((*job)->input.position, parts_.stop);
         // Waiting its turn is no delay.
         (*job)->input.captured = (*job)->input.decoded = Clock::now();
       }
@@ -174,7 +174,7 @@ void Pipeline::collect(Job& job) {
   {
     const std::lock_guard lock{mutex_};
     ++totals_.progress.frames;
-    totals_.progress.media_seconds = *job.frame.time;
+    totals_.progress.media_seconds = job.input.position;
   }
   pass_on(job, 1);
 }

@@ -89,6 +89,30 @@ TEST_F(Inputs, KeepUnevenTimes) {
   track("in.mkv", {0, 0.03, 0.08, 0.15, 0.24});
 }
 
+TEST_F(Inputs, WithRoundedTimesGiveSteadyVelocities) {
+  here_.make_clip("in.mkv", "-vf settb=1/240,setpts=N -r 240 " + kH264, 40);
+  here_.ok("for to in in.mp4 in.flv in.ts; do ffmpeg -v error -i in.mkv -c copy $to; done");
+  for (const std::string name : {"in.mkv", "in.mp4", "in.flv", "in.ts"}) {
+    here_.ok("flowtrack track --overwrite --tracks t.csv " + name);
+    const std::vector<double> times = times_of(here_.tracks("t.csv"));
+    ASSERT_EQ(times.size(), 40);
+    for (std::size_t i = 1; i < times.size(); ++i)
+      ASSERT_NEAR(240 * (times[i] - times[i - 1]), 1, 0.01) << name << " " << i;
+  }
+}
+
+TEST_F(Inputs, TakeTheirClockFromFpsWhileTheVideoKeepsItsPace) {
+  here_.make_clip("in.mp4", kH264, 30);
+  here_.ok(
+      "flowtrack track in.mp4 --fps 240000/1001 --start 0.1 --duration 0.5 --tracks t.csv -o "
+      "out.mp4");
+  const std::vector<Row> rows = here_.tracks("t.csv");
+  EXPECT_NEAR(rows.back().time, 14 * 1001 / 240000.0, 1e-6);
+  EXPECT_NEAR(std::ranges::find(rows, 14, &Row::frame)->vx, 479.5, 25);
+  EXPECT_THAT(here_.frame_times("out.mp4"), Pointwise(DoubleNear(1e-4), even_times(15)));
+  EXPECT_THAT(here_.sh("flowtrack track in.mp4 --fps 30/0"), FailsWith(2, "30000/1001"));
+}
+
 TEST_F(Inputs, ThatWereJoinedGoOnInTimeAndInTheFirstSize) {
   here_.make_clip("a.ts", kH264);
   here_.make_clip("b.ts", "-vf scale=320:240 " + kH264);
