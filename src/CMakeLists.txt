@@ -41,7 +41,8 @@ flowtrack_module(media
   media/filter_graph.cpp media/input.cpp media/levels.cpp media/location.cpp media/normaliser.cpp
   media/orientation.cpp media/still.cpp media/timeline.cpp media/track_clock.cpp
   media/sources/container.cpp media/sources/decoder_choice.cpp media/sources/demuxer.cpp
-  media/sources/ending.cpp media/sources/pipe_reader.cpp media/sources/software_source.cpp
+  media/sources/ending.cpp media/sources/packet_clock.cpp media/sources/pipe_reader.cpp
+  media/sources/software_source.cpp
   media/sources/source.cpp media/sources/still_sources.cpp media/sources/stream_source.cpp
   media/nvdec/frame_store.cpp media/nvdec/nvdec_source.cpp media/nvdec/splitter.cpp
   media/output/audio_writer.cpp media/output/muxer.cpp media/output/video_encoder.cpp

@@ -31,12 +31,14 @@ Timeline::Timeline(Source& source)
 Decoded Timeline::next() {
   read_ahead();
   if (ahead_.empty()) return {};
+  drop_wild_stamp();
   sort_first_stamp();
   Decoded decoded = std::move(ahead_.front());
   ahead_.pop_front();
   AVFrame& frame = *decoded.frame;
   frame.pts = repair(frame.pts);
   last_ = frame.pts;
+  last_captured_ = decoded.captured;
   // Only the last frame's length shows in a video; the others last until the next.
   std::int64_t& length = duration_of(frame);
   length = length > 0 ? length * fineness_ : usual_step_;
@@ -46,8 +48,9 @@ Decoded Timeline::next() {
 void Timeline::skip_towards(std::int64_t ticks) { source_.skip_towards(source_pts(ticks)); }
 
 void Timeline::read_ahead() {
-  const std::size_t wanted = source_.info.live ? 1 : kLookahead + 1;
-  while (!ended_ && ahead_.size() < wanted) {
+  // Looking ahead delays a live source, so there it takes a reason.
+  while (!ended_ && ahead_.size() <= kLookahead &&
+         (ahead_.empty() || !source_.info.live || outruns_its_arrival(ahead_.front()))) {
     Decoded decoded = source_.next();
     ended_ = !decoded.frame;
     if (ended_) break;
@@ -56,6 +59,36 @@ void Timeline::read_ahead() {
     pts = pts > -kAbsurd && pts < kAbsurd ? pts * fineness_ : AV_NOPTS_VALUE;
     ahead_.push_back(std::move(decoded));
   }
+}
+
+bool Timeline::outruns_its_arrival(const Decoded& decoded) const {
+  if (!last_ || decoded.frame->pts == AV_NOPTS_VALUE) return false;
+  const double waited = seconds_between(last_captured_, decoded.captured) / av_q2d(time_base_);
+  return decoded.frame->pts + offset_ - *last_ - std::llround(waited) > kFarthestSwap * usual_step_;
+}
+
+/// A stamp that is ahead of its place, where the frames after it go on as if it were not.
+void Timeline::drop_wild_stamp() {
+  std::int64_t& first = ahead_.front().frame->pts;
+  std::vector<std::int64_t> later;
+  for (std::size_t i = 1; i < ahead_.size(); ++i) {
+    if (ahead_[i].frame->pts != AV_NOPTS_VALUE) later.push_back(ahead_[i].frame->pts);
+  }
+  if (first == AV_NOPTS_VALUE || later.empty()) return;
+  const std::int64_t far_before = first - kFarthestSwap * usual_step_;
+  if (!last_) {
+    std::ranges::sort(later);
+    if (later[(later.size() - 1) / 2] < far_before) first = later[0] - usual_step_;
+    return;
+  }
+  const std::int64_t last = *last_ - offset_;
+  const auto returns = [&](std::int64_t stamp) { return stamp > last && stamp < far_before; };
+  const bool is_far = std::ranges::all_of(
+      later.end() - std::min(std::ssize(later), std::ptrdiff_t{2}), later.end(), returns);
+  // Stamps in the order of decoding leave no frame's place empty.
+  const bool leaves_its_place =
+      later[0] < first && std::ranges::is_sorted(later) && 2 * (later[0] - last) > 3 * usual_step_;
+  if (is_far || leaves_its_place) first = AV_NOPTS_VALUE;
 }
 
 /// Some muxers stamp frames in the order of decoding: the right times, on the wrong frames.

@@ -22,6 +22,8 @@ class Timeline {
 
  private:
   void read_ahead();
+  [[nodiscard]] bool outruns_its_arrival(const Decoded& decoded) const;
+  void drop_wild_stamp();
   void sort_first_stamp();
   [[nodiscard]] std::int64_t repair(std::int64_t stamp);
 
@@ -31,6 +33,7 @@ class Timeline {
   std::int64_t usual_step_;
   std::deque<Decoded> ahead_;
   std::optional<std::int64_t> last_;
+  Clock::time_point last_captured_;
   std::int64_t offset_ = 0;
   bool has_clock_ = false;
   bool ended_ = false;

@@ -101,6 +101,31 @@ TEST_F(Inputs, WithRoundedTimesGiveSteadyVelocities) {
   }
 }
 
+/// Moves the times in the header of a transport stream's tenth video packet, which no muxer would.
+std::string with_wild_stamp(std::string file, int megaticks, bool dts_too) {
+  std::size_t at = 0;
+  for (int packet = 0; packet < 10; ++packet)
+    at = file.find(std::string_view{"\0\0\1\xE0", 4}, at + 1);
+  const bool has_dts = (file[at + 7] & 0x40) != 0;
+  for (const std::size_t stamp : {at + 9, at + 14}) {
+    file[stamp + 1] = static_cast<char>(file[stamp + 1] + megaticks / 4);
+    if (!dts_too || !has_dts) break;
+  }
+  return file;
+}
+
+TEST_F(Inputs, WithAWildTimestampKeepAllOtherTimes) {
+  for (const char* reordering : {" -bf 0", " -bf 2"}) {
+    here_.make_clip("whole.ts", kH264 + reordering + " -output_ts_offset 500");
+    for (const auto& [megaticks, dts_too] :
+         {std::pair{4, false}, {4, true}, {-4, true}, {400, true}}) {
+      SCOPED_TRACE(fmt::format("{} {} {}", reordering, megaticks, dts_too));
+      here_.write("in.ts", with_wild_stamp(here_.read("whole.ts"), megaticks, dts_too));
+      track("in.ts");
+    }
+  }
+}
+
 TEST_F(Inputs, TakeTheirClockFromFpsWhileTheVideoKeepsItsPace) {
   here_.make_clip("in.mp4", kH264, 30);
   here_.ok(

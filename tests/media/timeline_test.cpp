@@ -10,8 +10,9 @@ using Stamps = std::vector<std::int64_t>;
 /// 25 frames a second, in milliseconds.
 class Stamped final : public media::Source {
  public:
-  explicit Stamped(const Stamps& stamps) : stamps_{stamps.begin(), stamps.end()} {
+  Stamped(const Stamps& stamps, bool live) : stamps_{stamps.begin(), stamps.end()} {
     info.description = {{1, 1000}, {25, 1}};
+    info.live = live;
   }
 
   media::Decoded next() override {
@@ -26,8 +27,8 @@ class Stamped final : public media::Source {
   std::deque<std::int64_t> stamps_;
 };
 
-Stamps repaired(const Stamps& stamps) {
-  Stamped source{stamps};
+Stamps repaired(const Stamps& stamps, bool live = false) {
+  Stamped source{stamps, live};
   media::Timeline timeline{source};
   Stamps result;
   for (media::Decoded decoded; (decoded = timeline.next()).frame;)
@@ -50,6 +51,25 @@ TEST(Timeline, FitsARepeatedTimeInWithoutMovingTheRest) {
 }
 TEST(Timeline, GoesOnWhenTheClockStartsAgain) {
   EXPECT_EQ(repaired({900, 940, 980, 0, 40, 80}), (Stamps{900, 940, 980, 1020, 1060, 1100}));
+}
+
+TEST(Timeline, PutsWildTimesBackWithoutMovingTheRest) {
+  const Stamps even{0, 40, 80, 120, 160, 200, 240, 280, 320, 360};
+  for (const int error : {120, 200, 10'000'000, -120, -10'000'000}) {
+    Stamps stamps = even;
+    stamps[3] += error;
+    EXPECT_EQ(repaired(stamps), even) << error;
+    if (error < 1000) continue;
+    EXPECT_EQ(repaired(stamps, true), even);
+    stamps[0] += error;
+    stamps[4] += error;
+    EXPECT_EQ(repaired(stamps), even);
+  }
+}
+TEST(Timeline, KeepsARealGap) {
+  const Stamps stamps{0, 40, 9000, 9040, 9080, 9120, 9160, 9200};
+  EXPECT_EQ(repaired(stamps), stamps);
+  EXPECT_EQ(repaired(stamps, true), stamps);
 }
 
 }  // namespace

@@ -129,22 +129,16 @@ PacketPtr Demuxer::read_next() {
   return nullptr;
 }
 
-/// Recordings that were joined end to end start their clock again; so the clock goes on instead.
 void Demuxer::keep_clock(AVPacket& packet, Lane& lane) {
   const AVRational base = container_.format().streams[packet.stream_index]->time_base;
   if (packet.dts == AV_NOPTS_VALUE && lane.audio_index >= 0) packet.dts = packet.pts;
   if (packet.dts == AV_NOPTS_VALUE) return;
-  const std::int64_t time = av_rescale_q(packet.dts, base, kMicroseconds);
-  if (lane.end && (container_.format().iformat->flags & AVFMT_TS_DISCONT) != 0) {
-    const std::int64_t step = time + lane.offset - *lane.end;
-    if (step < -kSecond / 4 || step > 3600 * kSecond) {
-      // Taking the offset of the stream that jumped first keeps sound and picture in step.
-      const bool same_jump = std::abs(time + latest_offset_ - *lane.end) < kSecond / 4;
-      lane.offset = latest_offset_ = same_jump ? latest_offset_ : lane.offset - step;
-    }
-  }
-  lane.end = time + lane.offset + av_rescale_q(packet.duration, base, kMicroseconds);
-  const std::int64_t offset = av_rescale_q(lane.offset, kMicroseconds, base);
+  const bool may_jump = (container_.format().iformat->flags & AVFMT_TS_DISCONT) != 0;
+  const std::int64_t offset =
+      av_rescale_q(lane.clock.advance(av_rescale_q(packet.dts, base, kMicroseconds),
+                                      av_rescale_q(packet.duration, base, kMicroseconds), may_jump,
+                                      latest_offset_),
+                   kMicroseconds, base);
   packet.dts += offset;
   if (packet.pts != AV_NOPTS_VALUE) packet.pts += offset;
 }
@@ -163,7 +157,7 @@ void Demuxer::judge_ending(int code) {
   if (code == AVERROR_EOF && format.pb != nullptr && format.pb->error < 0) code = format.pb->error;
   if (code != AVERROR_EOF) context_.damage.note(error_text(code));
 
-  reach_.video_end = lanes_[container_.video().index].end.value_or(0);
+  reach_.video_end = lanes_[container_.video().index].clock.end().value_or(0);
   if (ends_early(container_, reach_)) context_.damage.note("it ends early");
 }
 
@@ -174,7 +168,7 @@ bool Demuxer::seek_before(std::int64_t pts) {
     return false;
   // The margin covers frames that are shown before their keyframe, and sound stored ahead.
   const std::int64_t target = pts - av_rescale_q(2 * kSecond, kMicroseconds, video.time_base);
-  const auto reached = lanes_[video.index].end;
+  const auto reached = lanes_[video.index].clock.end();
   if (!reached || target <= av_rescale_q(*reached, kMicroseconds, video.time_base)) return false;
   if (av_seek_frame(&container_.format(), video.index, target, AVSEEK_FLAG_BACKWARD) < 0)
     return false;
@@ -188,10 +182,11 @@ void Demuxer::read_audio_until(std::int64_t pts) {
   const AVStream& video = container_.video();
   const std::int64_t wanted = av_rescale_q(pts, video.time_base, kMicroseconds);
   const auto behind = [&](const Lane& lane) {
-    return lane.audio_index >= 0 && lane.end.value_or(INT64_MIN) < wanted;
+    return lane.audio_index >= 0 && lane.clock.end().value_or(INT64_MIN) < wanted;
   };
   while (!live_ && std::ranges::any_of(lanes_, behind) &&
-         lanes_[video.index].end.value_or(INT64_MAX) < wanted + 5 * kSecond && read_next()) {
+         lanes_[video.index].clock.end().value_or(INT64_MAX) < wanted + 5 * kSecond &&
+         read_next()) {
   }
 }
 

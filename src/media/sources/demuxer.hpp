@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "media/sources/ending.hpp"
+#include "media/sources/packet_clock.hpp"
 
 namespace flowtrack::media {
 
@@ -22,11 +23,9 @@ class Demuxer {
   [[nodiscard]] const Container& container() const { return container_; }
 
  private:
-  /// One stream's progress, in microseconds.
   struct Lane {
     int audio_index = -1;
-    std::optional<std::int64_t> end;  ///< of its last packet, offset included
-    std::int64_t offset = 0;
+    PacketClock clock;
   };
 
   int read_any(AVPacket& packet);
