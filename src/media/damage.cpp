@@ -35,11 +35,12 @@ void* opaque_of(void* context) {
   return nullptr;
 }
 
-/// Errors about metadata, and those that whole files give when they start on an open GOP.
+/// Errors about metadata, those that whole files give when they start on an open GOP, and failed
+/// reads, which are judged by their code.
 bool is_harmless(std::string_view message) {
   constexpr std::array kHarmless{
-      "APP fields", "SEI",        "mmco: unref short", "number of reference frames",
-      "EXIF",       "TIFF header"};
+      "APP fields", "SEI",         "mmco: unref short", "number of reference frames",
+      "EXIF",       "TIFF header", "Read error"};
   return std::ranges::any_of(
       kHarmless, [&](const char* part) { return message.find(part) != std::string_view::npos; });
 }

@@ -49,6 +49,7 @@ class Input::Impl {
     out.ticks = decoded.frame->pts - origin_;
     out.length = std::max<std::int64_t>(duration_of(*decoded.frame), 1);
     end_ = decoded.frame->pts + out.length;
+    out.may_drop = out.ticks > 0 && seconds(out.ticks) >= opening_seconds_;
     out.after_gap = decoded.after_gap;
     gaps_ += decoded.after_gap ? 1 : 0;
     take_audio(out.audio, end_);
@@ -112,6 +113,7 @@ class Input::Impl {
     }
     if (options_.duration == 0) fail<UsageError>("duration must be more than 0");
     source_ = open_source(location, context_);
+    if (location.kind == Location::Kind::url) opening_seconds_ = 1;
     Timeline& timeline = *(timeline_ = std::make_unique<Timeline>(*source_));
     description_ = source_->info.description;
     description_.time_base = timeline.time_base();
@@ -205,9 +207,10 @@ class Input::Impl {
   std::unique_ptr<Normaliser> normaliser_;
   std::optional<Levels> levels_;
   std::optional<TrackClock> clock_;
-  std::int64_t first_ = 0;   ///< timestamps: of the input's first frame,
-  std::int64_t origin_ = 0;  ///< of the first that is delivered,
-  std::int64_t end_ = 0;     ///< and of the latest one's end
+  std::int64_t first_ = 0;      ///< timestamps: of the input's first frame,
+  std::int64_t origin_ = 0;     ///< of the first that is delivered,
+  std::int64_t end_ = 0;        ///< and of the latest one's end
+  double opening_seconds_ = 0;  ///< that come in a burst because they were held back, not late
   std::int64_t frames_ = 0;
   std::int64_t damaged_frames_ = 0;
   int damage_seen_ = 0;

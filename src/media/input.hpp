@@ -53,6 +53,7 @@ struct InputFrame {
   double position = 0;  ///< `ticks` in seconds: the pace of playing, which `time` need not be
   Clock::time_point captured;
   Clock::time_point decoded;
+  bool may_drop = true;          ///< if the source is live and a newer frame has come
   bool after_gap = false;        ///< a stream was lost before it
   std::vector<PacketPtr> audio;  ///< `read` adds to it what plays up to this frame's end
 };

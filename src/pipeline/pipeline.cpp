@@ -123,7 +123,7 @@ void Pipeline::stage_frame(Job& job) const {
 /// Drops the frame that waits for the stage, if there is one; `job` inherits what it carried.
 void Pipeline::overtake(Job& job) {
   const auto stale = queues_.front().try_pop_if([&](const Job* waiting) {
-    return waiting->input.ticks > 0 && parts_.stage.may_drop(waiting->input.index);
+    return waiting->input.may_drop && parts_.stage.may_drop(waiting->input.index);
   });
   if (!stale) return;
   media::InputFrame& dropped = (*stale)->input;

@@ -123,6 +123,7 @@ void Container::open() {
       code < 0)
     refuse(code);
   format_.reset(format);
+  opened_ = Clock::now();
 }
 
 void Container::probe() {

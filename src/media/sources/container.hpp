@@ -16,6 +16,8 @@ class Container {
   [[nodiscard]] AVFormatContext& format() const { return *format_; }
   [[nodiscard]] AVStream& video() const { return *video_; }
   [[nodiscard]] const Location& location() const { return location_; }
+  /// When its header had been read.
+  [[nodiscard]] Clock::time_point opened() const { return opened_; }
   [[nodiscard]] bool is_format(std::string_view name) const {
     return std::string_view{format_->iformat->name}.starts_with(name);
   }
@@ -32,6 +34,7 @@ class Container {
   Location location_;
   SourceContext& context_;
   Clock::time_point deadline_ = Clock::time_point::max();
+  Clock::time_point opened_;
   std::optional<PipeReader> pipe_;
   Owned<AVFormatContext> format_;
   AVStream* video_ = nullptr;

@@ -9,10 +9,14 @@ namespace {
 using Kind = Location::Kind;
 constexpr std::int64_t kSecond = AV_TIME_BASE;
 
+bool is_playlist(const AVFormatContext& format) {
+  return av_match_name(format.iformat->name, "hls,dash") != 0;
+}
+
 bool has_end(const AVFormatContext& format) {
   // A live playlist has a size too, but that is only the list's.
-  const bool is_playlist = av_match_name(format.iformat->name, "hls,dash") != 0;
-  return format.duration > 0 || (!is_playlist && format.pb != nullptr && avio_size(format.pb) > 0);
+  return format.duration > 0 ||
+         (!is_playlist(format) && format.pb != nullptr && avio_size(format.pb) > 0);
 }
 
 AudioTrack describe_audio(const AVStream& stream) {
@@ -47,6 +51,8 @@ Demuxer::Demuxer(const Location& location, SourceContext& context)
       stream->discard = AVDISCARD_ALL;
     }
   }
+  if (live_ && location.kind == Kind::url && !is_playlist(container_.format()))
+    live_ = feed_.emplace(container_, [this] { return read_next(); }).is_live();
 }
 
 SourceInfo Demuxer::describe() const {
@@ -71,12 +77,13 @@ SourceInfo Demuxer::describe() const {
   if (format.duration > 0 && states_its_length(video)) {
     info.seconds = static_cast<double>(format.duration) / kSecond;
   }
+  if (feed_) feed_->describe(info);
   return info;
 }
 
 PacketPtr Demuxer::read() {
   if (context_.stop.requested()) return nullptr;
-  PacketPtr packet = read_next();
+  PacketPtr packet = feed_ ? feed_->read() : read_next();
   // A camera's driver queues many frames. Where each stands alone, only the newest matters.
   if (container_.location().kind == Kind::camera &&
       container_.video().codecpar->codec_id != AV_CODEC_ID_H264) {
@@ -147,7 +154,8 @@ void Demuxer::judge_ending(int code) {
   ended_ = true;
   const AVFormatContext& format = container_.format();
   const Kind kind = container_.location().kind;
-  if (context_.stop.requested() || (live_ && kind == Kind::url)) return;
+  if (context_.stop.requested()) return;
+  context_.timed_out = container_.should_give_up();
   if (kind == Kind::camera) {
     context_.damage.forgive();
     context_.damage.note(code == AVERROR(ETIMEDOUT) ? "the camera stopped sending"
@@ -155,7 +163,9 @@ void Demuxer::judge_ending(int code) {
     return;
   }
   if (code == AVERROR_EOF && format.pb != nullptr && format.pb->error < 0) code = format.pb->error;
-  if (code != AVERROR_EOF) context_.damage.note(error_text(code));
+  // FFmpeg calls it an error when a server that gave no length ends by closing the connection.
+  const bool closed = code == AVERROR(EIO) && kind == Kind::url && !has_end(format);
+  if (code != AVERROR_EOF && !closed) context_.damage.note(error_text(code));
 
   reach_.video_end = lanes_[container_.video().index].clock.end().value_or(0);
   if (ends_early(container_, reach_)) context_.damage.note("it ends early");

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "media/sources/ending.hpp"
+#include "media/sources/feed.hpp"
 #include "media/sources/packet_clock.hpp"
 
 namespace flowtrack::media {
@@ -40,6 +41,7 @@ class Demuxer {
   std::int64_t latest_offset_ = 0;
   Reach reach_;
   bool ended_ = false;
+  std::optional<Feed> feed_;
 };
 
 }  // namespace flowtrack::media

@@ -16,6 +16,7 @@ struct SourceContext {
   const Stop& stop;
   Damage damage{};
   std::atomic<std::int64_t> skipped = 0;
+  std::atomic<bool> timed_out = false;  ///< a camera or stream ended in silence
   std::mutex audio_mutex{};
   std::deque<PacketPtr> audio{};  ///< in the order read
 };
@@ -31,6 +32,10 @@ struct SourceInfo {
   std::string decoder = "software";
   std::optional<double> seconds;
   bool live = false;
+  /// Of a live stream: when a frame stamped 0 would have come, in seconds on the Clock.
+  std::optional<double> epoch;
+  /// Of one that may yet be a file on a slow server: a hash of how it starts. Otherwise 0.
+  std::size_t opening = 0;
 };
 
 class Source {

@@ -22,17 +22,18 @@ class StreamSource final : public Source {
     while (connection_) {
       Decoded decoded = connection_->next();
       context_.skipped = connection_context_.skipped.load();
+      // Packets get lost on a live stream as a matter of course. A file must come whole.
+      if (!info.live) pass_damage_on();
       if (decoded.frame) {
         place_in_time(decoded);
         return decoded;
       }
       pass_audio_on();
-      connection_.reset();
-      if (info.live) reconnect();
-    }
-    // Packets get lost on a live stream as a matter of course. A file on a server must come whole.
-    if (!info.live && connection_context_.damage.count() > 0) {
-      context_.damage.note(connection_context_.damage.first_sign());
+      if (info.live) {
+        reconnect();
+      } else {
+        connection_.reset();
+      }
     }
     return {};
   }
@@ -40,24 +41,51 @@ class StreamSource final : public Source {
  private:
   /// The frames after a gap go on at the time that has really passed.
   void place_in_time(Decoded& decoded) {
-    const AVRational base = info.description.time_base;
+    const double tick = av_q2d(info.description.time_base);
     std::int64_t& pts = decoded.frame->pts;
     const bool stamped = pts != AV_NOPTS_VALUE;
-    if (stamped) pts = av_rescale_q(pts, connection_->info.description.time_base, base);
-    const double gap = seconds_between(last_captured_, decoded.captured);
-    decoded.after_gap = std::exchange(in_gap_, false);
-    if (decoded.after_gap) log().warn("{} is back after {:.1f} s", location_.name, gap);
+    if (stamped)
+      pts = av_rescale_q(pts, connection_->info.description.time_base, info.description.time_base);
+    decoded.after_gap = std::exchange(in_gap_, false) && last_arrival_;
     // A connection's first frames may have no stamps; they go by the wall clock until one comes.
-    if (decoded.after_gap || needs_offset_) {
-      const std::int64_t due = last_pts_ + std::llround(gap / av_q2d(base));
+    const bool joins = decoded.after_gap || needs_offset_;
+    const double arrival = arrival_of(decoded, joins || !last_arrival_);
+    if (joins) {
+      const double gap =
+          std::max(arrival - *last_arrival_, 1 / av_q2d(info.description.frame_rate));
+      if (decoded.after_gap) log().warn("{} is back after {:.1f} s", location_.name, gap);
       needs_offset_ = !stamped;
       if (!stamped) pts = 0;
-      offset_ = due - pts;
+      offset_ = last_pts_ + std::llround(gap / tick) - pts;
     }
     if (pts != AV_NOPTS_VALUE) last_pts_ = pts += offset_;
     if (!first_captured_) first_captured_ = decoded.captured;
-    last_captured_ = decoded.captured;
+    last_arrival_ = arrival;
     if (!needs_offset_) pass_audio_on();
+  }
+
+  /// In seconds on the Clock. It is not when the frame was read: probing holds a connection's first
+  /// frames back, and the last ones come out of the decoder only after the timeout.
+  [[nodiscard]] double arrival_of(const Decoded& decoded, bool is_first) const {
+    constexpr double kMostDrift = 1.01;  // of the sender's clock against ours
+    const double read = seconds_between({}, decoded.captured);
+    const double tick = av_q2d(info.description.time_base);
+    const std::int64_t pts = decoded.frame->pts;
+    if (is_first) {
+      const std::optional<double>& epoch = connection_->info.epoch;
+      return epoch && pts != AV_NOPTS_VALUE
+                 ? std::min(read, *epoch + static_cast<double>(pts) * tick)
+                 : read;
+    }
+    const double step =
+        pts != AV_NOPTS_VALUE ? static_cast<double>(pts + offset_ - last_pts_) * tick : 0;
+    return std::min(read, *last_arrival_ + kMostDrift * std::max(step, 0.0));
+  }
+
+  void pass_damage_on() {
+    const Damage& damage = connection_context_.damage;
+    for (; damage_passed_ < damage.count(); ++damage_passed_)
+      context_.damage.note(damage.first_sign());
   }
 
   /// Sound moves by the same offset as the pictures of its connection.
@@ -74,12 +102,22 @@ class StreamSource final : public Source {
 
   void reconnect() {
     const InputOptions& options = context_.options;
+    const std::size_t opening = connection_context_.timed_out ? 0 : connection_->info.opening;
+    connection_.reset();
     if (context_.stop.requested()) return;
-    if (!std::exchange(in_gap_, true)) {
-      lost_ = Clock::now();
-      if (options.reconnect > 0)
-        log().warn("{} was lost; trying again for {} s", location_.name, options.reconnect);
+    const bool was_in_gap = std::exchange(in_gap_, true);
+    if (!was_in_gap) lost_ = Clock::now();
+    // A server that hangs up, and then sends the same again, has a file and no camera.
+    if (opening != 0 && options.reconnect > 0 && try_to_connect() &&
+        connection_->info.opening == opening) {
+      connection_.reset();
+      pass_damage_on();
+      return;
     }
+    if (!was_in_gap && options.reconnect > 0)
+      log().warn("{} was lost; trying again for {} s", location_.name, options.reconnect);
+    if (connection_ && !was_in_gap) return;
+    connection_.reset();
     const auto wanted = [&] {
       const bool has_run_its_time =
           options.duration && first_captured_ &&
@@ -119,7 +157,8 @@ class StreamSource final : public Source {
   std::int64_t offset_ = 0;
   std::int64_t last_pts_ = 0;
   std::optional<Clock::time_point> first_captured_;
-  Clock::time_point last_captured_;
+  std::optional<double> last_arrival_;
+  int damage_passed_ = 0;
   Clock::time_point lost_;
 };
 
