@@ -59,5 +59,13 @@ TEST_F(Served, AStallStaysInTimeInFull) {
               std::stod(connected.at(2)) - std::stod(connected.at(1)) + 3, 0.6);
 }
 
+TEST_F(Served, AStreamWhoseSoundNeverComesIsTrackedLikeAnyOther) {
+  here_.make_clip("in.ts", "-f lavfi -i sine=d=6 -c:a aac -bsf:a noise=drop=1 " + kH264, 180);
+  const Outcome outcome = track("closing in.ts 30", "--timeout 1 --duration 3");
+  EXPECT_EQ(outcome.code, 0);
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_EQ(here_.tracks("t.csv").back().frame, 89);
+}
+
 }  // namespace
 }  // namespace flowtrack::test

@@ -114,7 +114,7 @@ void Container::open() {
   AVFormatContext* format = own(avformat_alloc_context()).release();  // a failed open frees it
   format->opaque = &context_.damage;
   format->interrupt_callback = {
-      [](void* self) { return static_cast<Container*>(self)->should_give_up() ? 1 : 0; }, this};
+      [](void* self) { return static_cast<Container*>(self)->is_interrupted() ? 1 : 0; }, this};
   if (pipe_) format->pb = pipe_->context();
   if (location_.kind == Kind::camera) format->flags |= AVFMT_FLAG_NONBLOCK;
   start_timeout();
@@ -129,8 +129,15 @@ void Container::open() {
 void Container::probe() {
   // The driver has said all, and probing would only delay.
   if (location_.kind == Kind::camera) return;
-  start_timeout();
-  if (const int code = find_stream_info(*format_); code < 0) refuse(code);
+  // FFmpeg would wait up to 90 s for a track that a live stream declares, but does not send.
+  constexpr int kLongestProbe = 2;
+  if (location_.kind == Kind::url && (format_->pb == nullptr || avio_size(format_->pb) <= 0))
+    format_->max_analyze_duration = std::int64_t{kLongestProbe} * AV_TIME_BASE;
+  start_timeout(format_->pb == nullptr ? kLongestProbe : 0);
+  if (format_->pb != nullptr) probed_bytes_ = 0;
+  const int code = find_stream_info(*format_);
+  probed_bytes_.reset();
+  if (code < 0) refuse(code);
 }
 
 void Container::refuse(int code) const {
@@ -143,10 +150,19 @@ void Container::refuse(int code) const {
        detail.empty() || location_.kind == Kind::url ? "" : " (" + detail + ")");
 }
 
-void Container::start_timeout() {
+void Container::start_timeout(double extra_seconds) {
   if (location_.kind == Kind::camera || location_.kind == Kind::url) {
-    deadline_ = Clock::now() + as_duration(context_.options.timeout);
+    deadline_ = Clock::now() + as_duration(context_.options.timeout + extra_seconds);
   }
+}
+
+/// Probing is many reads in one call, and only silence between them counts against it.
+bool Container::is_interrupted() {
+  if (probed_bytes_ && *probed_bytes_ != format_->pb->bytes_read) {
+    probed_bytes_ = format_->pb->bytes_read;
+    start_timeout();
+  }
+  return should_give_up();
 }
 
 bool Container::should_give_up() const {

@@ -23,18 +23,20 @@ class Container {
   }
 
   /// Gives a camera or network the options' timeout, from now, to answer.
-  void start_timeout();
+  void start_timeout(double extra_seconds = 0);
   [[nodiscard]] bool should_give_up() const;
 
  private:
   void open();
   void probe();
+  bool is_interrupted();
   [[noreturn]] void refuse(int code) const;
 
   Location location_;
   SourceContext& context_;
   Clock::time_point deadline_ = Clock::time_point::max();
   Clock::time_point opened_;
+  std::optional<std::int64_t> probed_bytes_;  ///< while probing lasts
   std::optional<PipeReader> pipe_;
   Owned<AVFormatContext> format_;
   AVStream* video_ = nullptr;
