@@ -95,6 +95,18 @@ TEST_F(Outcomes, ACutShowsWhereTheDecoderSeesNothingWrong) {
   }
 }
 
+TEST_F(Outcomes, APlaylistWithoutAllItsSegmentsIsDamaged) {
+  for (const char* harm : {"rm in3.ts", "rm in1.ts", "truncate -s 0 in3.ts"}) {
+    here_.make_clip("in.m3u8",
+                    std::string{Scratch::kH264} + " -g 15 -hls_time 0.5 -hls_list_size 0", 60);
+    EXPECT_EQ(track("in.m3u8 --tracks /dev/null").code, 0);
+    here_.ok(harm);
+    EXPECT_THAT(track("in.m3u8 --overwrite --tracks t.csv"), FailsWith(3, "its segment in"))
+        << harm;
+    EXPECT_EQ(here_.tracks("t.csv").back().frame, 44) << harm;
+  }
+}
+
 TEST_F(Outcomes, NothingIsOverwrittenUnaskedAndTheInputNever) {
   here_.write("out.csv", "earlier work");
   const std::string input = here_.read("in.mp4");

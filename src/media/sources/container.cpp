@@ -8,6 +8,7 @@ extern "C" {
 
 #include "core/layout.hpp"
 #include "core/log.hpp"
+#include "media/sources/playlist.hpp"
 
 namespace flowtrack::media {
 namespace {
@@ -108,6 +109,8 @@ void Container::open() {
     // The prefix keeps a colon in the name from reading as a protocol.
     address = pipe_ ? "" : "file:" + address;
     settings.set("pattern_type", "none");
+    // A playlist on disk whose recorder died has no end mark, and FFmpeg takes it for live.
+    settings.set("live_start_index", 0);
     if (options.fps > 0) settings.set("framerate", options.fps);
   }
 
@@ -115,6 +118,7 @@ void Container::open() {
   format->opaque = &context_.damage;
   format->interrupt_callback = {
       [](void* self) { return static_cast<Container*>(self)->is_interrupted() ? 1 : 0; }, this};
+  watch_segments(*format, settings);
   if (pipe_) format->pb = pipe_->context();
   if (location_.kind == Kind::camera) format->flags |= AVFMT_FLAG_NONBLOCK;
   start_timeout();
