@@ -82,6 +82,10 @@ class Input::Impl {
     return packets;
   }
 
+  void note_damage(std::string_view sign) {
+    if (!source_->info.live) context_.damage.note(sign);
+  }
+
   [[nodiscard]] const Frame& shape() const { return shape_; }
   [[nodiscard]] const Description& description() const { return description_; }
   [[nodiscard]] bool is_live() const {
@@ -226,6 +230,7 @@ Input::~Input() = default;
 
 bool Input::read(InputFrame& frame) { return impl_->read(frame); }
 std::vector<PacketPtr> Input::finish_audio() { return impl_->finish_audio(); }
+void Input::note_damage(std::string_view sign) { impl_->note_damage(sign); }
 const Frame& Input::shape() const { return impl_->shape(); }
 const Description& Input::description() const { return impl_->description(); }
 double Input::sample_aspect() const { return av_q2d(description().sample_aspect); }

@@ -81,6 +81,8 @@ class Input {
   bool read(InputFrame& frame);
   /// The sound that follows the last frame.
   std::vector<PacketPtr> finish_audio();
+  /// For damage that shows only later. A live stream, which may always lose packets, has none.
+  void note_damage(std::string_view sign);
 
   /// The size, format and colour coding of every picture. Empty if it was stopped before the first.
   [[nodiscard]] const Frame& shape() const;

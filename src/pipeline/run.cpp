@@ -29,6 +29,7 @@ class VideoSink final : public Sink {
     auto rest = input_.finish_audio();  // the reader has ended by now
     writer_.write_audio(rest);
     writer_.finish();
+    if (writer_.met_damaged_sound()) input_.note_damage("some of its sound cannot be decoded");
   }
 
  private:

@@ -101,13 +101,20 @@ TEST_F(VideoOutput, RecordsLiveWithoutWaitingForSound) {
   EXPECT_FALSE(here_.frame_times("out.mp4").empty());
 }
 
-TEST_F(VideoOutput, OutlastsDamagedSound) {
-  for (const std::string codec : {"aac", "ac3", "eac3"}) {
-    here_.make_clip("whole.ts", fmt::format("{}-c:a {} {}", kTone, codec, kH264), 30);
-    here_.ok(
-        "ffmpeg -v error -y -i whole.ts -c copy -bsf:a 'noise=amount=between(n\\,4\\,7)' in.ts");
-    EXPECT_THAT(here_.sh("flowtrack track -q --overwrite in.ts -o out.mp4").code,
-                testing::AnyOf(0, 3))
+TEST_F(VideoOutput, OutlastsDamagedSoundAndReportsIt) {
+  for (const auto& [codec, name] : {std::pair{"aac", "in.ts"},
+                                    {"ac3", "in.ts"},
+                                    {"eac3", "in.ts"},
+                                    {"aac", "in.mp4"},
+                                    {"mp3", "in.mkv"},
+                                    {"flac", "in.mkv"}}) {
+    here_.make_clip("whole.mkv", fmt::format("{}-c:a {} {}", kTone, codec, kH264), 30);
+    draw("whole.mkv --start 0.6 -o out.mp4");
+    here_.ok(fmt::format(
+        "ffmpeg -v error -y -i whole.mkv -c copy -bsf:a 'noise=amount=between(n\\,2\\,3)' {}",
+        name));
+    EXPECT_THAT(here_.sh(fmt::format("flowtrack track -q --overwrite {} -o out.mp4", name)),
+                FailsWith(3, "damaged"))
         << codec;
     EXPECT_EQ(here_.frame_times("out.mp4").size(), 30) << codec;
     EXPECT_NEAR(onset("out.mp4", 0) - here_.frame_times("out.mp4")[0], 0.5, 0.06) << codec;

@@ -8,6 +8,8 @@ extern "C" {
 #include <algorithm>
 #include <array>
 
+#include "media/damage.hpp"
+
 namespace flowtrack::media {
 namespace {
 
@@ -43,7 +45,10 @@ bool is_safe_to_copy(AVCodecID codec, const AVPacket& packet) {
 }  // namespace
 
 AudioWriter::AudioWriter(const AudioTrack& track, Muxer& muxer) : track_{track}, muxer_{muxer} {
-  if (!can_copy()) open_codecs();
+  if (!can_copy()) open_encoder();
+  // Sound that is copied is decoded too, as nothing else shows whether it is whole.
+  if (encoder_ || avcodec_find_decoder(track.codec->codec_id) != nullptr)
+    decoder_ = open_decoder(*track.codec, track.time_base, 1, false, nullptr, "the sound");
   stream_ = &muxer.add_stream();
   check(encoder_ ? avcodec_parameters_from_context(stream_->codecpar, encoder_.get())
                  : avcodec_parameters_copy(stream_->codecpar, track.codec.get()),
@@ -74,13 +79,12 @@ bool AudioWriter::can_copy() const {
                  : codec.codec_id == AV_CODEC_ID_OPUS);
 }
 
-void AudioWriter::open_codecs() {
+void AudioWriter::open_encoder() {
   const auto* const choice = std::ranges::find_if(kEncoders, [&](const AudioEncoder& candidate) {
     const AVCodec* encoder = avcodec_find_encoder_by_name(candidate.name);
     return encoder != nullptr && muxer_.takes(encoder->id);
   });
   if (choice == kEncoders.end()) fail("{} holds no sound", muxer_.container().name);
-  decoder_ = open_decoder(*track_.codec, track_.time_base, 1, false, nullptr, "the sound");
 
   constexpr int kBitsPerChannel = 96000;
   const int given = track_.codec->ch_layout.nb_channels;
@@ -106,35 +110,50 @@ void AudioWriter::write(AVPacket& packet) {
   // Leave out what overlaps. Packets that are shorter than a tick of the clock share their stamps.
   if (packet.dts < next_dts_) return;
   next_dts_ = packet.dts + (packet.duration > 0 ? 1 : 0);
-  if (encoder_) {
-    transcode(&packet);
-  } else if (is_safe_to_copy(track_.codec->codec_id, packet)) {
-    muxer_.write(packet, track_.time_base, *stream_);
-  }
+  const bool is_safe = is_safe_to_copy(track_.codec->codec_id, packet);
+  if (!is_safe || (packet.flags & AV_PKT_FLAG_CORRUPT) != 0) note_damage();
+  if (decoder_) decode(&packet);
+  if (!encoder_ && is_safe) muxer_.write(packet, track_.time_base, *stream_);
 }
 
 void AudioWriter::finish() {
   if (!encoder_) return;
-  transcode(nullptr);
+  decode(nullptr);
   if (graph_) graph_->push(nullptr);
   drain_graph();
   encode(nullptr);
 }
 
-void AudioWriter::transcode(const AVPacket* packet) {
-  avcodec_send_packet(decoder_.get(), packet);  // a damaged packet becomes a gap
-  for (FramePtr frame;
-       frame = own(av_frame_alloc()), avcodec_receive_frame(decoder_.get(), frame.get()) >= 0;) {
-    frame->pts = frame->best_effort_timestamp;
-    if (frame->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
-      av_channel_layout_default(&frame->ch_layout, frame->ch_layout.nb_channels);
-    if (!graph_ || !graph_->accepts(*frame)) {
-      graph_.emplace(*frame, track_.time_base, filters_);
-      if (encoder_->frame_size > 0) graph_->set_frame_size(encoder_->frame_size);
-    }
-    graph_->push(std::move(frame));
-    drain_graph();
+void AudioWriter::note_damage() {
+  // Sound that is joined in mid-stream starts with packets that need the ones before.
+  constexpr int kMostSigns = 4;
+  if (has_decoded_ || ++early_signs_ > kMostSigns) damaged_ = true;
+}
+
+/// A damaged packet becomes a gap.
+void AudioWriter::decode(const AVPacket* packet) {
+  take_logged_error();
+  int code = avcodec_send_packet(decoder_.get(), packet);
+  // Some decoders conceal damage, and only log it.
+  if (code < 0 || !take_logged_error().empty()) note_damage();
+  for (FramePtr frame; frame = own(av_frame_alloc()),
+                       (code = avcodec_receive_frame(decoder_.get(), frame.get())) >= 0;) {
+    has_decoded_ = true;
+    if (encoder_) resample(std::move(frame));
   }
+  if (code != AVERROR(EAGAIN) && code != AVERROR_EOF) note_damage();
+}
+
+void AudioWriter::resample(FramePtr frame) {
+  frame->pts = frame->best_effort_timestamp;
+  if (frame->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
+    av_channel_layout_default(&frame->ch_layout, frame->ch_layout.nb_channels);
+  if (!graph_ || !graph_->accepts(*frame)) {
+    graph_.emplace(*frame, track_.time_base, filters_);
+    if (encoder_->frame_size > 0) graph_->set_frame_size(encoder_->frame_size);
+  }
+  graph_->push(std::move(frame));
+  drain_graph();
 }
 
 void AudioWriter::drain_graph() {

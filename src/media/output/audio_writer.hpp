@@ -17,10 +17,15 @@ class AudioWriter {
   void write(AVPacket& packet);
   void finish();
 
+  /// Whether some of the sound that it was given was damaged.
+  [[nodiscard]] bool met_damage() const { return damaged_; }
+
  private:
   [[nodiscard]] bool can_copy() const;
-  void open_codecs();
-  void transcode(const AVPacket* packet);
+  void open_encoder();
+  void note_damage();
+  void decode(const AVPacket* packet);
+  void resample(FramePtr frame);
   void drain_graph();
   void encode(const AVFrame* frame);
 
@@ -32,6 +37,9 @@ class AudioWriter {
   Owned<AVCodecContext> encoder_;
   std::string filters_;
   std::optional<FilterGraph> graph_;
+  bool has_decoded_ = false;
+  int early_signs_ = 0;  ///< of damage, before that
+  bool damaged_ = false;
 };
 
 }  // namespace flowtrack::media

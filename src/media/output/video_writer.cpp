@@ -1,5 +1,7 @@
 #include "media/output/video_writer.hpp"
 
+#include <algorithm>
+
 #include "core/log.hpp"
 #include "media/compat.hpp"
 #include "media/output/audio_writer.hpp"
@@ -80,6 +82,11 @@ class VideoWriter::Impl {
 
   [[nodiscard]] std::string encoder_name() const { return encoder_->codec->name; }
 
+  [[nodiscard]] bool met_damaged_sound() const {
+    return std::ranges::any_of(audio_,
+                               [](const auto& track) { return track && track->met_damage(); });
+  }
+
  private:
   FramePtr convert(FramePtr frame, bool full_range) {
     const bool to_full_range = encoder_->color_range == AVCOL_RANGE_JPEG;
@@ -126,6 +133,7 @@ void VideoWriter::write(const Frame& picture, std::int64_t ticks, std::int64_t l
 void VideoWriter::write_audio(std::vector<PacketPtr>& packets) { impl_->write_audio(packets); }
 void VideoWriter::finish() { impl_->finish(); }
 std::string VideoWriter::encoder_name() const { return impl_->encoder_name(); }
+bool VideoWriter::met_damaged_sound() const { return impl_->met_damaged_sound(); }
 
 void check_video_name(const std::filesystem::path& name, bool is_regular) {
   container_for(name, is_regular);

@@ -35,6 +35,7 @@ class VideoWriter {
   void finish();
 
   [[nodiscard]] std::string encoder_name() const;
+  [[nodiscard]] bool met_damaged_sound() const;
 
  private:
   class Impl;
