@@ -74,6 +74,7 @@ const AVInputFormat* configure_camera(const std::string& device, const InputOpti
 Container::Container(const Location& location, SourceContext& context)
     : location_{location}, context_{context} {
   take_logged_error();
+  context.timed_out = false;
   open();
   check_sizes(*format_, location.name);
   probe();
@@ -135,8 +136,7 @@ void Container::probe() {
   if (location_.kind == Kind::camera) return;
   // FFmpeg would wait up to 90 s for a track that a live stream declares, but does not send.
   constexpr int kLongestProbe = 2;
-  if (location_.kind == Kind::url && (format_->pb == nullptr || avio_size(format_->pb) <= 0))
-    format_->max_analyze_duration = std::int64_t{kLongestProbe} * AV_TIME_BASE;
+  if (lacks_size()) format_->max_analyze_duration = std::int64_t{kLongestProbe} * AV_TIME_BASE;
   start_timeout(format_->pb == nullptr ? kLongestProbe : 0);
   if (format_->pb != nullptr) probed_bytes_ = 0;
   const int code = find_stream_info(*format_);
@@ -154,6 +154,10 @@ void Container::refuse(int code) const {
        detail.empty() || location_.kind == Kind::url ? "" : " (" + detail + ")");
 }
 
+bool Container::lacks_size() const {
+  return location_.kind == Kind::url && (format_->pb == nullptr || avio_size(format_->pb) <= 0);
+}
+
 void Container::start_timeout(double extra_seconds) {
   if (location_.kind == Kind::camera || location_.kind == Kind::url) {
     deadline_ = Clock::now() + as_duration(context_.options.timeout + extra_seconds);
@@ -166,7 +170,9 @@ bool Container::is_interrupted() {
     probed_bytes_ = format_->pb->bytes_read;
     start_timeout();
   }
-  return should_give_up();
+  if (!should_give_up()) return false;
+  context_.timed_out = true;
+  return true;
 }
 
 bool Container::should_give_up() const {

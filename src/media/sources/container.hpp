@@ -22,9 +22,13 @@ class Container {
     return std::string_view{format_->iformat->name}.starts_with(name);
   }
 
+  /// Whether it is a URL whose server does not say how many bytes will come.
+  [[nodiscard]] bool lacks_size() const;
+
   /// Gives a camera or network the options' timeout, from now, to answer.
   void start_timeout(double extra_seconds = 0);
   [[nodiscard]] bool should_give_up() const;
+  [[nodiscard]] bool has_timed_out() const { return context_.timed_out; }
 
  private:
   void open();

@@ -155,7 +155,6 @@ void Demuxer::judge_ending(int code) {
   const AVFormatContext& format = container_.format();
   const Kind kind = container_.location().kind;
   if (context_.stop.requested()) return;
-  context_.timed_out = container_.should_give_up();
   if (kind == Kind::camera) {
     context_.damage.forgive();
     context_.damage.note(code == AVERROR(ETIMEDOUT) ? "the camera stopped sending"
@@ -164,7 +163,7 @@ void Demuxer::judge_ending(int code) {
   }
   if (code == AVERROR_EOF && format.pb != nullptr && format.pb->error < 0) code = format.pb->error;
   // FFmpeg calls it an error when a server that gave no length ends by closing the connection.
-  const bool closed = code == AVERROR(EIO) && kind == Kind::url && !has_end(format);
+  const bool closed = code == AVERROR(EIO) && container_.lacks_size();
   if (code != AVERROR_EOF && !closed) context_.damage.note(error_text(code));
 
   reach_.video_end = lanes_[container_.video().index].clock.end().value_or(0);

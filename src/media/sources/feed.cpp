@@ -14,7 +14,7 @@ constexpr double kGlance = 0.2;
 /// FFmpeg makes them up for the others, mostly at 25 a second.
 bool has_timestamps(const AVInputFormat& format) {
   return (format.flags & AVFMT_NOTIMESTAMPS) == 0 &&
-         av_match_name(format.name, "mpjpeg,image2pipe") == 0 &&
+         av_match_name(format.name, "mpjpeg,mjpeg,image2pipe,h264,hevc,m4v,obu,av1") == 0 &&
          !std::string_view{format.name}.ends_with("_pipe");
 }
 
@@ -90,7 +90,7 @@ bool Feed::comes_like_a_file() {
     if (played > kLongestBurst || bytes > kLargestBurst) return true;
   }
   const double took = seconds_since(container_.opened());
-  return !container_.should_give_up() && (took < kGlance || played > kLeastSpeed * took);
+  return !container_.has_timed_out() && (took < kGlance || played > kLeastSpeed * took);
 }
 
 /// What came while FFmpeg was probing is read at once; the first packet to wait for is fresh.

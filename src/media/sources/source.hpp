@@ -16,7 +16,7 @@ struct SourceContext {
   const Stop& stop;
   Damage damage{};
   std::atomic<std::int64_t> skipped = 0;
-  std::atomic<bool> timed_out = false;  ///< a camera or stream ended in silence
+  std::atomic<bool> timed_out = false;  ///< a stream has fallen silent, or was stopped
   std::mutex audio_mutex{};
   std::deque<PacketPtr> audio{};  ///< in the order read
 };
