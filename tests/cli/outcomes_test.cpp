@@ -107,6 +107,15 @@ TEST_F(Outcomes, APlaylistWithoutAllItsSegmentsIsDamaged) {
   }
 }
 
+TEST_F(Outcomes, APlaylistOnDiskWithoutItsEndMarkIsReadWhole) {
+  here_.make_clip(
+      "in.m3u8",
+      std::string{Scratch::kH264} + " -g 15 -hls_time 0.5 -hls_list_size 0 -hls_flags omit_endlist",
+      90);
+  EXPECT_EQ(track("in.m3u8 --tracks t.csv").code, 0);
+  EXPECT_EQ(here_.tracks("t.csv").back().frame, 89);
+}
+
 TEST_F(Outcomes, NothingIsOverwrittenUnaskedAndTheInputNever) {
   here_.write("out.csv", "earlier work");
   const std::string input = here_.read("in.mp4");

@@ -110,8 +110,10 @@ void Container::open() {
     // The prefix keeps a colon in the name from reading as a protocol.
     address = pipe_ ? "" : "file:" + address;
     settings.set("pattern_type", "none");
-    // A playlist on disk whose recorder died has no end mark, and FFmpeg takes it for live.
+    // A playlist on disk whose recorder died has no end mark, and FFmpeg would join it near
+    // its end and wait for more.
     settings.set("live_start_index", 0);
+    settings.set("m3u8_hold_counters", 5);
     if (options.fps > 0) settings.set("framerate", options.fps);
   }
 

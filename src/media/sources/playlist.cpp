@@ -24,7 +24,9 @@ int open_and_judge(AVFormatContext* format, AVIOContext** file, const char* url,
   const int code = kOpen(format, file, url, flags, options);
   if (file == &format->pb || format->opaque == nullptr) return code;
   if (const char* fault = fault_of(url, code, *file)) {
-    const std::filesystem::path shown = looks_like_url(url) ? without_secrets(url) : url;
+    const char* path = url;
+    av_strstart(url, "file:", &path);
+    const std::filesystem::path shown = looks_like_url(path) ? without_secrets(path) : path;
     static_cast<Damage*>(format->opaque)
         ->note(fmt::format("its segment {} {}", shown.filename().string(), fault));
   }
