@@ -6,6 +6,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy>=1.0)
 pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET
   libavformat>=59.27 libavcodec libavdevice libavfilter libavutil)
+pkg_check_modules(Tiff REQUIRED IMPORTED_TARGET libtiff-4>=4.5)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 # By module, because OpenCV's own CMake package wants all of its modules installed.

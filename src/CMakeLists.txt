@@ -45,10 +45,11 @@ flowtrack_module(media
   media/sources/ending.cpp media/sources/packet_clock.cpp media/sources/pipe_reader.cpp
   media/sources/software_source.cpp
   media/sources/source.cpp media/sources/still_sources.cpp media/sources/stream_source.cpp
+  media/tiff/stack_layout.cpp media/tiff/tiff_file.cpp media/tiff/tiff_frames.cpp
   media/nvdec/frame_store.cpp media/nvdec/nvdec_source.cpp media/nvdec/splitter.cpp
   media/output/audio_writer.cpp media/output/muxer.cpp media/output/video_encoder.cpp
   media/output/video_writer.cpp
-  USES flowtrack_device flowtrack_demo PkgConfig::FFmpeg)
+  USES flowtrack_device flowtrack_demo PkgConfig::FFmpeg PkgConfig::Tiff)
 if(FLOWTRACK_HAS_CUDA AND NvCodec_FOUND)
   target_sources(flowtrack_media PRIVATE media/nvdec/decoder.cpp media/output/cuda_context.cpp)
   target_link_libraries(flowtrack_media PRIVATE PkgConfig::NvCodec ${CMAKE_DL_LIBS})

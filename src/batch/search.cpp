@@ -3,6 +3,7 @@
 #include "batch/receipt.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "media/tiff/tiff_frames.hpp"
 
 namespace flowtrack::batch {
 namespace {
@@ -16,6 +17,15 @@ bool is_video_name(const fs::path& file) {
       ".h264 .264 .h265 .265 .hevc .ivf .mjpeg .mjpg .gif .cine .dav .mod .tod",
       ' ');
   return std::ranges::count(kExtensions, lower_case(file.extension().string())) > 0;
+}
+
+bool is_tiff_stack(const fs::path& file) {
+  try {
+    return media::has_tiff_name(file) && fs::is_regular_file(file) &&
+           media::TiffStack{file}.frames() > 1;
+  } catch (const std::runtime_error&) {
+    return true;  // to fail by name
+  }
 }
 
 /// Whether a link points at a folder that it is in.
@@ -36,7 +46,8 @@ bool is_our_output(const fs::path& file, std::span<const fs::directory_entry> ne
   const fs::path source = file.native().substr(0, file.native().size() - kind->suffix.size());
   if (has_receipt(source)) return true;
   const auto is_its_input = [&](const fs::path& other) {
-    return is_video_name(other) && fs::path{other}.replace_extension() == source;
+    return (is_video_name(other) || media::has_tiff_name(other)) &&
+           fs::path{other}.replace_extension() == source;
   };
   if (!is_video_name(source) && std::ranges::none_of(neighbours, is_its_input)) return false;
   log().warn(
@@ -60,7 +71,7 @@ void search(const fs::path& root, const fs::path& folder, const fs::path& out_di
     if (path.filename().native().starts_with('.') || is_same_file(path, out_dir)) continue;
     if (entry.is_directory(error)) {
       if (!entry.is_symlink(error) || !leads_back(path)) search(root, path, out_dir, items);
-    } else if (is_video_name(path) && !is_our_output(path, entries)) {
+    } else if (is_video_name(path) ? !is_our_output(path, entries) : is_tiff_stack(path)) {
       items.push_back({path, path.lexically_relative(root)});
     }
   }

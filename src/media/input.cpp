@@ -148,7 +148,9 @@ class Input::Impl {
     // A camera was asked for that rate, and its own clock tells what it gives.
     clock_.emplace(TrackClock::Rates{av_q2d(source_->info.description.time_base),
                                      1 / av_q2d(description_.frame_rate),
-                                     location.kind == Location::Kind::camera ? 0 : options_.fps});
+                                     location.kind == Location::Kind::camera ? 0
+                                     : options_.fps > 0                      ? options_.fps
+                                                                             : source_->info.fps});
     normaliser_ = std::make_unique<Normaliser>(*decoded.frame, description_, options_.threads);
     shape_ = normaliser_->shape();
     if (normaliser_->bits() > 8) {

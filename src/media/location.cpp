@@ -101,11 +101,17 @@ Location image_list(std::vector<fs::path> files, const std::string& name) {
 }
 
 bool is_image_name(const fs::path& file) {
-  constexpr std::array kExtensions{".png", ".jpg", ".jpeg", ".tif",  ".tiff", ".bmp", ".webp",
-                                   ".pgm", ".ppm", ".pnm",  ".pbm",  ".pam",  ".tga", ".exr",
+  constexpr std::array kExtensions{".png", ".jpg", ".jpeg", ".bmp",  ".webp", ".pgm",
+                                   ".ppm", ".pnm", ".pbm",  ".pam",  ".tga",  ".exr",
                                    ".dpx", ".jp2", ".jxl",  ".avif", ".qoi"};
   return !file.filename().string().starts_with('.') &&
-         std::ranges::count(kExtensions, lower_case(file.extension().string())) > 0;
+         (has_tiff_name(file) ||
+          std::ranges::count(kExtensions, lower_case(file.extension().string())) > 0);
+}
+
+bool has_tiff_name(const fs::path& file) {
+  constexpr std::array kExtensions{".tif", ".tiff", ".btf", ".tf8"};
+  return std::ranges::count(kExtensions, lower_case(file.extension().string())) > 0;
 }
 
 bool natural_less(std::string_view a, std::string_view b) {

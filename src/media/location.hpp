@@ -25,6 +25,7 @@ Location locate(const std::string& argument);
 Location image_list(std::vector<std::filesystem::path> files, const std::string& name);
 
 bool is_image_name(const std::filesystem::path& file);
+bool has_tiff_name(const std::filesystem::path& file);
 
 /// Orders runs of digits by their value, so that f9 comes before f10.
 bool natural_less(std::string_view a, std::string_view b);

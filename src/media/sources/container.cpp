@@ -76,6 +76,9 @@ Container::Container(const Location& location, SourceContext& context)
   take_logged_error();
   context.timed_out = false;
   open();
+  if (is_format("tiff_pipe") && (location.kind == Kind::pipe || location.kind == Kind::url))
+    fail("{} is a TIFF, whose pages can be read only from a file; save it, and give its name",
+         location.name);
   check_sizes(*format_, location.name);
   probe();
   check_sizes(*format_, location.name);

@@ -1,5 +1,7 @@
 #include "media/sources/source.hpp"
 
+#include "media/tiff/tiff_file.hpp"
+
 namespace flowtrack::media {
 
 AVRational frame_rate_from(double fps) { return av_d2q(fps > 0 ? fps : 30, 1'000'000); }
@@ -7,7 +9,8 @@ AVRational frame_rate_from(double fps) { return av_d2q(fps > 0 ? fps : 30, 1'000
 std::unique_ptr<Source> open_source(const Location& location, SourceContext& context) {
   using Kind = Location::Kind;
   if (location.kind == Kind::url) return open_stream(location, context);
-  if (location.kind != Kind::images && location.kind != Kind::demo)
+  const bool is_stack = location.kind == Kind::file && is_tiff(location.address);
+  if (location.kind != Kind::images && location.kind != Kind::demo && !is_stack)
     return open_container(location, context);
   if (context.options.decoder == DecoderChoice::nvdec)
     fail("NVDEC cannot decode {}: it is not a video file", location.name);

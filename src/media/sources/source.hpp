@@ -31,6 +31,7 @@ struct SourceInfo {
   Description description;
   std::string decoder = "software";
   std::optional<double> seconds;
+  double fps = 0;  ///< at which the frames were taken, if it says so and that is not their pace
   bool live = false;
   /// Of a live stream: when a frame stamped 0 would have come, in seconds on the Clock.
   std::optional<double> epoch;
