@@ -38,7 +38,8 @@ flowtrack_module(demo demo/artwork.cpp demo/scene.cpp USES OpenCV::imgproc)
 
 flowtrack_module(media
   media/camera.cpp media/codecs.cpp media/compat.cpp media/damage.cpp media/ffmpeg.cpp
-  media/filter_graph.cpp media/input.cpp media/levels.cpp media/location.cpp media/normaliser.cpp
+  media/filter_graph.cpp media/image_order.cpp media/input.cpp
+  media/levels.cpp media/location.cpp media/normaliser.cpp
   media/orientation.cpp media/still.cpp media/timeline.cpp media/track_clock.cpp
   media/sources/arrival_clock.cpp media/sources/feed.cpp media/sources/playlist.cpp
   media/sources/container.cpp media/sources/decoder_choice.cpp media/sources/demuxer.cpp

@@ -13,7 +13,7 @@
 
 #include "core/descriptor.hpp"
 #include "core/fail.hpp"
-#include "media/location.hpp"
+#include "media/image_order.hpp"
 
 namespace flowtrack::media {
 namespace {

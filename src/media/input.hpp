@@ -25,8 +25,9 @@ struct InputOptions {
   int threads = 0;
   bool wants_colour = true;
   bool wants_audio = false;
-  bool is_mask = false;   ///< of deep input, keep only whether it is black
-  bool realtime = false;  ///< deliver a file at its own pace
+  bool is_mask = false;        ///< of deep input, keep only whether it is black
+  std::filesystem::path mask;  ///< which is no frame, if it lies among images
+  bool realtime = false;       ///< deliver a file at its own pace
 
   DecoderChoice decoder = DecoderChoice::automatic;
   std::optional<int> gpu;   ///< that takes the frames, if one does

@@ -6,9 +6,12 @@
 #include <regex>
 
 #include "core/fail.hpp"
+#include "core/log.hpp"
+#include "core/output_file.hpp"
 #include "core/secrets.hpp"
 #include "core/text.hpp"
 #include "media/camera.hpp"
+#include "media/image_order.hpp"
 
 namespace flowtrack::media {
 namespace {
@@ -24,9 +27,7 @@ std::vector<fs::path> list_folder(const fs::path& folder, const auto& wanted) {
       files.push_back(folder / entry.path().filename());
   }
   if (error) fail("cannot read {}: {}", folder.string(), error.message());
-  std::ranges::sort(files, [](const fs::path& a, const fs::path& b) {
-    return natural_less(a.native(), b.native());
-  });
+  sort_images(files);
   return files;
 }
 
@@ -94,6 +95,23 @@ Location locate(const std::string& argument) {
   fail("cannot open {}: {}", name, error.message());
 }
 
+std::vector<fs::path> frames_of(const Location& images, const fs::path& mask) {
+  std::vector<fs::path> files = images.files;
+  std::erase_if(files,
+                [&](const fs::path& file) { return !mask.empty() && is_same_file(file, mask); });
+  std::error_code unreadable;
+  if (!fs::is_directory(images.address, unreadable)) return files;
+  for (const fs::path& stray : take_strays(files))
+    log().warn("{} is left out, as it has no number like the other images", stray.string());
+  if (const auto starts = starts_of_series(files); starts.size() > 1) {
+    log().warn(
+        "{} holds several series, such as those of {} and {}, which are taken as one; a pattern "
+        "like f%04d.png picks one",
+        images.name, starts[0].filename().string(), starts[1].filename().string());
+  }
+  return files;
+}
+
 Location image_list(std::vector<fs::path> files, const std::string& name) {
   if (files.empty()) fail("there are no images in {}", name);
   const std::string stem = files.front().stem().string();
@@ -112,28 +130,6 @@ bool is_image_name(const fs::path& file) {
 bool has_tiff_name(const fs::path& file) {
   constexpr std::array kExtensions{".tif", ".tiff", ".btf", ".tf8"};
   return std::ranges::count(kExtensions, lower_case(file.extension().string())) > 0;
-}
-
-bool natural_less(std::string_view a, std::string_view b) {
-  const auto take_number = [](std::string_view& text) {
-    std::string_view digits = text.substr(0, text.find_first_not_of(kDigits));
-    text.remove_prefix(digits.size());
-    digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
-    return std::pair{digits.size(), digits};
-  };
-  const bool literally = a < b;
-  while (!a.empty() && !b.empty()) {
-    if (is_digit(a[0]) && is_digit(b[0])) {
-      if (const auto order = take_number(a) <=> take_number(b); std::is_neq(order))
-        return std::is_lt(order);
-    } else if (a[0] != b[0]) {
-      return a < b;
-    } else {
-      a.remove_prefix(1);
-      b.remove_prefix(1);
-    }
-  }
-  return a.empty() && b.empty() ? literally : a.empty();
 }
 
 }  // namespace flowtrack::media

@@ -22,12 +22,13 @@ struct Location {
 /// An existing file wins over every other reading. Throws if there is nothing by that name.
 Location locate(const std::string& argument);
 
+/// Those of its files that are frames: not `mask`, nor a folder's strays, of which it warns.
+std::vector<std::filesystem::path> frames_of(const Location& images,
+                                             const std::filesystem::path& mask);
+
 Location image_list(std::vector<std::filesystem::path> files, const std::string& name);
 
 bool is_image_name(const std::filesystem::path& file);
 bool has_tiff_name(const std::filesystem::path& file);
-
-/// Orders runs of digits by their value, so that f9 comes before f10.
-bool natural_less(std::string_view a, std::string_view b);
 
 }  // namespace flowtrack::media

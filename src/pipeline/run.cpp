@@ -81,8 +81,9 @@ Compute Run::compute() const {
   return {report_.backend, options_.compute.device, options_.compute.threads};
 }
 
-bool Run::open_input() {
+bool Run::open_input(const fs::path& mask) {
   media::InputOptions& reading = options_.reading;
+  reading.mask = mask;
   reading.threads = options_.compute.threads;
   reading.wants_colour = draws();
   reading.wants_audio = !options_.video.empty();

@@ -173,6 +173,15 @@ TEST_F(Inputs, CanBeImagesInNaturalOrder) {
   track("shots --fps 2 --duration 1.5", {0, 0.5, 1});
 }
 
+TEST_F(Inputs, InAFolderAreNotTheMaskThatLiesAmongThem) {
+  here_.ok(
+      "mkdir shots; ffmpeg -v error -f lavfi -i color=white:s=160x120 -frames:v 1 shots/area1.png");
+  here_.make_clip("shots/f%d.png", "");
+  track("shots --mask ./shots/area1.png");
+  here_.ok("mv shots/area1.png shots/area.png");
+  track("shots");
+}
+
 TEST_F(Inputs, CanHaveAnyNameOrComeThroughAPipe) {
   here_.make_clip("in.mkv");
   for (const char* name : {"demo", "'12:30 50%d é.mkv'", "'http:x.mkv'"}) {

@@ -55,10 +55,10 @@ struct Series {
   StackLayout layout;  ///< of its first TIFF
 };
 
-Series survey(const Location& location, const Stop& stop) {
+Series survey(const Location& location, const SourceContext& context) {
   Series series;
-  for (const std::filesystem::path& file : location.files) {
-    if (stop.requested()) break;
+  for (const std::filesystem::path& file : frames_of(location, context.options.mask)) {
+    if (context.stop.requested()) break;
     const bool may_be_tiff = location.kind == Location::Kind::file || has_tiff_name(file);
     Part& part =
         series.parts.emplace_back(Part{file, series.frames++, may_be_tiff && is_tiff(file)});
@@ -170,7 +170,7 @@ class Demo final : public NumberedSource {
 }  // namespace
 
 std::unique_ptr<Source> open_images(const Location& location, SourceContext& context) {
-  Series series = survey(location, context.stop);
+  Series series = survey(location, context);
   if (series.layout.pages_per_frame > 1) {
     log().warn("{} has {} channels or depths a moment; each frame is the brightest of them",
                location.name, series.layout.pages_per_frame);
