@@ -93,7 +93,8 @@ void TrackingFlags::add(const Flags& flags, bool for_bench) {
   tracking.path("--config", config_, "TOML file of the options below, with _ for -");
   tracking.path("--points", points_, "CSV of your own points: x, y, and optionally frame and id");
   if (!for_bench)
-    tracking.path("--mask", mask_, "Image that is black where there may be no points");
+    tracking.path("--mask", mask_,
+                  "Image that is black or transparent where there may be no points");
 
   const Settings defaults;
   for (const Setting& setting : all_settings()) {

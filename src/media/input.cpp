@@ -7,6 +7,7 @@
 #include "media/normaliser.hpp"
 #include "media/timeline.hpp"
 #include "media/track_clock.hpp"
+#include "media/transparency.hpp"
 
 namespace flowtrack::media {
 namespace {
@@ -151,6 +152,7 @@ class Input::Impl {
                                      location.kind == Location::Kind::camera ? 0
                                      : options_.fps > 0                      ? options_.fps
                                                                              : source_->info.fps});
+    if (options_.is_mask) decoded.frame = blacken_transparent(std::move(decoded.frame));
     normaliser_ = std::make_unique<Normaliser>(*decoded.frame, description_, options_.threads);
     shape_ = normaliser_->shape();
     if (normaliser_->bits() > 8) {

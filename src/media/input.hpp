@@ -25,7 +25,7 @@ struct InputOptions {
   int threads = 0;
   bool wants_colour = true;
   bool wants_audio = false;
-  bool is_mask = false;        ///< of deep input, keep only whether it is black
+  bool is_mask = false;        ///< keep only whether it is black or transparent
   std::filesystem::path mask;  ///< which is no frame, if it lies among images
   bool realtime = false;       ///< deliver a file at its own pace
 

@@ -12,7 +12,7 @@ namespace flowtrack::media {
 struct Mask {
   int width = 0;
   int height = 0;
-  std::vector<std::uint8_t> pixels;  ///< zero where the image is black
+  std::vector<std::uint8_t> pixels;  ///< zero where the image is black or transparent
 
   [[nodiscard]] Frame frame() const {
     return {PixelFormat::gray, width, height, {pixels.data()}, {width}};

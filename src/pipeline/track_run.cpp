@@ -50,7 +50,7 @@ void apply_mask(const std::filesystem::path& file, const Frame& shape, Tracker& 
          mask.height, shape.width, shape.height);
   }
   if (std::ranges::max(mask.pixels) == 0)
-    fail("the mask {} is all black, which leaves nothing to track", file.string());
+    fail("the mask {} is all black or transparent, which leaves nothing to track", file.string());
   tracker.set_mask(mask.frame());
 }
 

@@ -41,6 +41,27 @@ TEST(Track, KeepsToAMaskImage) {
               FailsWith(1, "small.png is 80x60"));
 }
 
+TEST(Track, LeavesOutWhereAMaskIsTransparent) {
+  const Scratch here;
+  here.make_clip("in.mp4");
+  const std::string white =
+      "ffmpeg -v error -y -f lavfi -i "
+      "'color=white:s=160x120,format=gbrap,geq=r=255:g=255:b=255:a=255*gte(X\\,80):i=nearest' "
+      "-frames:v 1 ";
+  for (const auto& [options, name] :
+       {std::pair{"-pix_fmt rgba", "m.png"},
+        {"-pix_fmt ya16be", "m.png"},
+        {"-pix_fmt rgba", "m.tif"},
+        {"-vf 'split[a][b];[a]palettegen[p];[b][p]paletteuse'", "m.png"}}) {
+    here.ok(fmt::format("{0}{1} {2}; flowtrack track in.mp4 --mask {2} --overwrite --tracks t.csv",
+                        white, options, name));
+    EXPECT_THAT(
+        here.tracks("t.csv"),
+        testing::AllOf(Moves(2, 1), testing::Each(testing::Field(&Row::x, testing::Ge(79.5)))))
+        << options;
+  }
+}
+
 TEST(Track, ReportsWhatItDidWithFlagsOverConfig) {
   const Scratch here;
   here.make_clip("in.mp4");
