@@ -57,6 +57,30 @@ TEST(PointsFile, GivesTheSamePointsHoweverItWasSaved) {
   }
 }
 
+TEST(PointsFile, FindsTheFrameUnderItsOtherNames) {
+  for (const char* text :
+       {"Frame No.,x,y\n5,3,4", "frame_idx,x_px,y_px\n5,3,4",
+        "Frame #,time,X Position,Y Position\n5,9,3,4", "frame,x,y\n#,px,px\n5,3,4",
+        "x;y;frame\n[px];[px];-\n3;4;5", ",frame,x,y\n1,5,3,4", ",Frame,X,Y\n0,5,3,4",
+        " ,Area,X,Y,XM,YM,Slice\n1,0,3,4,9,9,6", " \tXM\tYM\tSlice\n1\t3.000\t4.000\t6.000",
+        " ,X,Y,Ch,Slice,Frame\n1,3,4,1,2,6", "Track n°,Slice n°,X,Y,Distance\n0,6,3,4,-1"}) {
+    EXPECT_EQ(parse(text), (std::vector<Plain>{{5, 0, 3, 4}})) << text;
+  }
+}
+
+TEST(PointsFile, MakesOneTrackOfTrackMatesSpots) {
+  EXPECT_EQ(
+      parse(
+          "LABEL,ID,TRACK_ID,QUALITY,POSITION_X,POSITION_Y,POSITION_Z,POSITION_T,FRAME\n"
+          "Label,Spot ID,Track ID,Quality,X,Y,Z,T,Frame\n"
+          "Label,Spot ID,Track ID,Quality,X,Y,Z,T,Frame\n"
+          ",,,(quality),(pixel),(pixel),(pixel),(sec),\n"
+          "ID90,90,,1.5,7,8,0.0,0.0,0\nID91,91,3,1.5,1,2,0.0,0.5,1\nID92,92,3,1.5,3,4,0.0,1.0,2\n"),
+      (std::vector<Plain>{{0, 4, 7, 8}, {1, 3, 1, 2}, {2, 3, 3, 4}}));
+  EXPECT_EQ(parse("track,frame,x,y\nball,0,1,2\nfoot,0,3,4\nball,1,5,6"),
+            (std::vector<Plain>{{0, 0, 1, 2}, {0, 1, 3, 4}, {1, 0, 5, 6}}));
+}
+
 TEST(PointsFile, ANamedCauseAndLineComeWithEachFault) {
   for (const auto& [text, words] : std::map<std::string, std::string>{
            {"1,2\n3,4\n", "no header"},
@@ -69,6 +93,15 @@ TEST(PointsFile, ANamedCauseAndLineComeWithEachFault) {
            {"x,y,frame\n1,2,0.5\n", "whole number"},
            {"x,y,id\n1,2,-1\n", "whole number"},
            {"x,y,id\n1,2,7\n3,4,7\n", "line 3: id 7 already has a place in frame 0, on line 2"},
+           {"time,x,y\n0,1,2\n0.2,1,2\n", "line 3: the column 'time' may tell"},
+           {"x,y,t [ms]\n1,2,40\n", "'t [ms]' may tell"},
+           {"x,y,Start frame\n1,2,4\n", "'Start frame' may tell"},
+           {"x,y,image\n1,2,f0005.png\n", "'image' may tell"},
+           {"x,y,Slice\n1,2,0\n", "from 1 up"},
+           {"x (mm),y (mm)\n1,2\n", "must be in pixels"},
+           {"POSITION_X,POSITION_Y\nX,Y\n(micron),(micron)\n1,2\n",
+            "line 3: POSITION_X is in micron"},
+           {"x,y\nabc,def\n1,2\n", "line 2: x is 'abc'"},
            {"x,y,X\n1,2,3\n", "two columns named x"}}) {
     EXPECT_THAT([&text = text] { parse(text); },
                 testing::ThrowsMessage<Error>(testing::HasSubstr(words)))
