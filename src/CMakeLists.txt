@@ -39,7 +39,7 @@ flowtrack_module(demo demo/artwork.cpp demo/scene.cpp USES OpenCV::imgproc)
 flowtrack_module(media
   media/camera.cpp media/codecs.cpp media/compat.cpp media/damage.cpp media/ffmpeg.cpp
   media/filter_graph.cpp media/image_order.cpp media/input.cpp
-  media/levels.cpp media/location.cpp media/normaliser.cpp
+  media/level_range.cpp media/levels.cpp media/location.cpp media/normaliser.cpp
   media/orientation.cpp media/still.cpp media/timeline.cpp media/track_clock.cpp
   media/transparency.cpp
   media/sources/arrival_clock.cpp media/sources/feed.cpp media/sources/playlist.cpp

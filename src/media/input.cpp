@@ -50,19 +50,21 @@ class Input::Impl {
     out.ticks = decoded.frame->pts - origin_;
     out.length = std::max<std::int64_t>(duration_of(*decoded.frame), 1);
     end_ = decoded.frame->pts + out.length;
-    out.may_drop = out.ticks > 0 && seconds(out.ticks) >= opening_seconds_;
     out.after_gap = decoded.after_gap;
     gaps_ += decoded.after_gap ? 1 : 0;
     take_audio(out.audio, end_);
 
-    auto [pixels, luma] = levels_ ? levels_->narrow(*decoded.frame)
-                                  : Levels::Narrowed{std::move(decoded.frame), nullptr};
+    auto [pixels, luma, as_before] =
+        levels_ ? levels_->narrow(*decoded.frame) : Levels::Narrowed{std::move(decoded.frame)};
     out.position = seconds(out.ticks);
     shape_.time = clock_->advance(out.position, possible_loss());
     out.picture = view_of(*pixels, shape_);
     out.tracked = luma ? view_of(*luma, shape_) : out.picture;
     out.pixels = std::move(pixels);
     out.luma = std::move(luma);
+    out.tracked_as_before = as_before ? view_of(*as_before, shape_) : Frame{};
+    out.luma_as_before = std::move(as_before);
+    out.may_drop = out.ticks > 0 && out.position >= opening_seconds_ && !out.luma_as_before;
 
     out.captured = decoded.captured;
     if (options_.realtime && !source_->info.live) {

@@ -45,8 +45,11 @@ struct InputFrame {
   Frame picture;
   /// What to track: the picture or, for deep input, its luma spread over all 8 bits.
   Frame tracked;
-  FramePtr pixels;  ///< own what those two show
+  /// Empty, but where deep input has just got a new stretch: `tracked` with the one before.
+  Frame tracked_as_before;
+  FramePtr pixels;  ///< own what those three show
   FramePtr luma;
+  FramePtr luma_as_before;
 
   std::int64_t index = 0;
   std::int64_t ticks = 0;  ///< time and length, in the time base of the Description

@@ -1,6 +1,7 @@
 #include "media/levels.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace flowtrack::media {
 namespace {
@@ -43,43 +44,44 @@ void Levels::binarise() {
 }
 
 Levels::Narrowed Levels::narrow(const AVFrame& deep) {
-  // A level counts only where two neighbours reach it, which leaves out hot and dead pixels.
-  std::uint16_t low = kWhite;
-  std::uint16_t high = 0;
-  for (int y = 0; y < deep.height; ++y) {
-    const std::uint16_t* row = row_of(deep, 0, y);
-    for (int x = 1; x < deep.width; ++x) {
-      low = std::min(low, std::max(row[x - 1], row[x]));
-      high = std::max(high, std::min(row[x - 1], row[x]));
-    }
-  }
-  if (!binary_) adapt({low, std::max(low, high)});
-  if (!gray_ && high > kWhite / 4) stretches_picture_ = false;
+  const LevelRange used = measure_levels(deep);
+  const Span before = window_;
+  if (!binary_) adapt(used);
+  if (!gray_ && used.whole.high > kWhite / 4) stretches_picture_ = false;
 
-  const auto gain = [&](Span span) {
-    return static_cast<float>(levels_.high - levels_.low) /
-           static_cast<float>(span.high - span.low);
-  };
   const Span shown = stretches_picture_ ? window_ : nominal_;
-  Narrowed result{make_frame(AV_PIX_FMT_YUV420P, deep.width, deep.height), nullptr};
+  Narrowed result{make_frame(AV_PIX_FMT_YUV420P, deep.width, deep.height)};
   map_plane(deep, 0, shown.low, levels_.low, gain(shown), *result.picture);
   for (const int plane : {1, 2})
     map_plane(deep, plane, 1 << 15, 128, gray_ ? 0 : gain(shown), *result.picture);
-  if (shown != window_) {
-    result.luma = make_frame(AV_PIX_FMT_GRAY8, deep.width, deep.height);
-    map_plane(deep, 0, window_.low, levels_.low, gain(window_), *result.luma);
-  }
+  if (shown != window_) result.luma = luma_through(window_, deep);
+  if (std::exchange(started_, true) && window_ != before && before.holds(used.typical))
+    result.luma_as_before = luma_through(before, deep);
   return result;
 }
 
-/// The window moves only when it clips or has become far too wide, so brightness rarely jumps.
-void Levels::adapt(Span used) {
-  const int span = std::max(used.high - used.low, least_span_);
-  const bool clips = window_ != nominal_ && (used.low < window_.low || used.high > window_.high);
-  if (!clips && 3 * span > window_.high - window_.low) return;
-  window_ = 3 * span > nominal_.high - nominal_.low
+float Levels::gain(Span span) const {
+  return static_cast<float>(levels_.size()) / static_cast<float>(span.size());
+}
+
+FramePtr Levels::luma_through(Span window, const AVFrame& deep) const {
+  FramePtr luma = make_frame(AV_PIX_FMT_GRAY8, deep.width, deep.height);
+  map_plane(deep, 0, window.low, levels_.low, gain(window), *luma);
+  return luma;
+}
+
+/// The window moves only when it clips the scene or has become far too wide for it, so brightness
+/// rarely jumps.
+void Levels::adapt(const LevelRange& used) {
+  const int scene_span = std::max(used.scene.size(), least_span_);
+  const bool clips = window_ != nominal_ && !window_.holds(used.scene);
+  if (!clips && 3 * scene_span > window_.size()) return;
+  // Highlights are kept where that costs the scene at most half of its levels.
+  const Span kept = used.whole.size() <= 2 * scene_span ? used.whole : used.scene;
+  const int span = std::max(kept.size(), least_span_);
+  window_ = 3 * scene_span > nominal_.size()
                 ? nominal_
-                : Span{used.low - span / 8, used.low + span + span / 4};
+                : Span{kept.low - span / 8, kept.low + span + span / 4};
 }
 
 }  // namespace flowtrack::media

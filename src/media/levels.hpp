@@ -1,6 +1,6 @@
 #pragma once
 
-#include "media/ffmpeg.hpp"
+#include "media/level_range.hpp"
 
 namespace flowtrack::media {
 
@@ -18,23 +18,24 @@ class Levels {
   struct Narrowed {
     FramePtr picture;
     FramePtr luma;  ///< null if the picture's own will do
+    /// Where the stretch has just changed but the scene has not: the luma as it would have been.
+    FramePtr luma_as_before;
   };
 
   Narrowed narrow(const AVFrame& deep);
 
  private:
-  struct Span {
-    int low = 0;
-    int high = 0;
-    bool operator==(const Span&) const = default;
-  };
+  using Span = LevelSpan;
 
-  void adapt(Span used);
+  void adapt(const LevelRange& used);
+  [[nodiscard]] float gain(Span span) const;
+  [[nodiscard]] FramePtr luma_through(Span window, const AVFrame& deep) const;
 
   int least_span_;
   bool gray_;
   bool stretches_picture_;
   bool binary_ = false;
+  bool started_ = false;
   Span levels_;   ///< black and white in 8 bits
   Span nominal_;  ///< and in 16
   Span window_;   ///< what becomes black and white now

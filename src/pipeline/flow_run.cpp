@@ -18,10 +18,16 @@ class FlowStage final : public Stage {
 
   [[nodiscard]] Frame drawing_shape() const { return painter_ ? painter_->shape() : Frame{}; }
 
-  void submit(Job& job) override { dense_.submit(job.frame); }
+  /// Flow is only ever taken between two frames of one stretch. A frame that has two ends a pair
+  /// with the old one, and starts the next with the new.
+  void submit(Job& job) override {
+    const bool has_two = job.input.tracked_as_before.width > 0;
+    if (has_two) submit(job.input.tracked_as_before, job, job.flow);
+    submit(job.frame, job, has_two ? between_stretches_ : job.flow);
+  }
 
   void collect(Job& job) override {
-    dense_.collect(job.flow);
+    while (!in_flight_.empty() && in_flight_.front().first == &job) collect_oldest();
     if (!painter_) return;
     if (job.canvas.background.on_gpu) {
       copy_frame(*download_, job.canvas, job.canvas.background);
@@ -32,6 +38,20 @@ class FlowStage final : public Stage {
   }
 
  private:
+  void submit(Frame frame, const Job& job, FlowField& result) {
+    if (in_flight_.size() == DenseFlow::kMaxInFlight) collect_oldest();
+    frame.time.reset();
+    dense_.submit(frame);
+    in_flight_.emplace_back(&job, &result);
+  }
+
+  void collect_oldest() {
+    dense_.collect(*in_flight_.front().second);
+    in_flight_.erase(in_flight_.begin());
+  }
+
+  std::vector<std::pair<const Job*, FlowField*>> in_flight_;
+  FlowField between_stretches_;  ///< of no use
   Device& device_;
   DenseFlow dense_;
   std::optional<FlowPainter> painter_;

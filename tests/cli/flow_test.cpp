@@ -58,5 +58,20 @@ TEST(Flow, NeedsTwoFramesOfOneSize) {
   EXPECT_THAT(here.files(), ElementsAre("a.png", "b.png"));
 }
 
+TEST(Flow, OfDeepFramesIsUnmovedWhenALampChangesTheirStretch) {
+  const Scratch here;
+  here.make_clip(
+      "in.mkv",
+      "-vf 'format=gray16le,geq=lum=900+p(X\\,Y)/100+gte(N\\,2)*lt(Y\\,20)*(4000+9*X):i=nearest' "
+      "-c:v ffv1",
+      4);
+  here.ok("flowtrack flow in.mkv --flo flo");
+  for (const char* name : {"flo/000000.flo", "flo/000001.flo", "flo/000002.flo"}) {
+    std::string file = here.read(name);
+    const cv::Mat below_the_lamp = cv::Mat(120, 160, CV_32FC2, file.data() + 12)({10, 60, 140, 50});
+    EXPECT_LT(cv::norm(cv::mean(cv::abs(below_the_lamp - cv::Scalar{2, 1}))), 0.2) << name;
+  }
+}
+
 }  // namespace
 }  // namespace flowtrack::test

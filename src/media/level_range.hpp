@@ -1,0 +1,29 @@
+// Which levels a deep picture uses.
+#pragma once
+
+#include "media/ffmpeg.hpp"
+
+namespace flowtrack::media {
+
+struct LevelSpan {
+  int low = 0;
+  int high = 0;
+
+  [[nodiscard]] int size() const { return high - low; }
+  [[nodiscard]] bool holds(LevelSpan other) const { return low <= other.low && other.high <= high; }
+  bool operator==(const LevelSpan&) const = default;
+};
+
+struct LevelRange {
+  /// Without hot or dead pixels, and single rows or columns.
+  LevelSpan whole;
+  /// Without glints and what is clipped either, unless there is only noise besides.
+  LevelSpan scene;
+  /// Of a typical part of the picture.
+  LevelSpan typical;
+};
+
+/// Of the first plane of a 16-bit frame.
+LevelRange measure_levels(const AVFrame& deep);
+
+}  // namespace flowtrack::media
