@@ -62,6 +62,7 @@ endif()
 flowtrack_module(formats
   formats/csv_reader.cpp formats/csv_writers.cpp formats/file_names.cpp formats/flow_files.cpp
   formats/headings.cpp formats/npz_writer.cpp formats/points_file.cpp formats/position_table.cpp
+  formats/truth_file.cpp
   USES flowtrack_tracking ZLIB::ZLIB)
 
 flowtrack_module(pipeline
@@ -86,7 +87,8 @@ endif()
 
 flowtrack_module(bench
   bench/clip.cpp bench/end_to_end_bench.cpp bench/flow_bench.cpp bench/measurement.cpp
-  bench/opencv_bench.cpp bench/suite.cpp bench/tracker_bench.cpp bench/workload.cpp
+  bench/opencv_bench.cpp bench/opencv_tracker.cpp bench/score.cpp bench/suite.cpp
+  bench/tracker_bench.cpp bench/truth_bench.cpp bench/workload.cpp
   USES flowtrack_pipeline OpenCV::video)
 
 flowtrack_module(batch

@@ -4,8 +4,7 @@
 
 namespace flowtrack::bench {
 
-/// cv::calcOpticalFlowPyrLK on `workload.points`, with its window, levels and stopping rule and
-/// each pyramid built once; forward and back if the options have a backward limit.
+/// Times an OpenCvTracker on `workload.points`.
 Measurement measure_opencv(const Workload& workload, int threads, const Budget& budget);
 
 }  // namespace flowtrack::bench

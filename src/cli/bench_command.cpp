@@ -1,4 +1,5 @@
 #include "bench/suite.hpp"
+#include "bench/truth_bench.hpp"
 #include "cli/command.hpp"
 #include "cli/shared_flags.hpp"
 #include "cli/signals.hpp"
@@ -13,12 +14,39 @@ struct BenchCommand {
   std::string input;
   bench::Suite suite;
   TrackingFlags tracking;
+  std::filesystem::path truth;
+  std::optional<double> seconds;
   bool json = false;
 
   int run() {
+    OutputFile results{"-", false};
+    const std::string damage = truth.empty() ? measure_speed(results) : measure_accuracy(results);
+    if (signal_exit_code() != 0 || damage.empty()) return signal_exit_code();
+    log().warn("{} is damaged or was cut off ({}); the figures are for what could be read",
+               suite.run.input.name, damage);
+    return kDamaged;
+  }
+
+  /// Both return the input's first sign of damage.
+  std::string measure_accuracy(OutputFile& results) {
+    if (input.empty()) fail<UsageError>("--truth needs the INPUT that it is about");
+    if (!suite.point_counts.empty() || !suite.sizes.empty() || !suite.stages.empty() || seconds)
+      fail<UsageError>("--counts, --sizes, --stages and --seconds are for speed, not for --truth");
+    suite.run.input = media::locate(input);
+    suite.track = tracking.resolve();
+    suite.preset = tracking.settings_name();
+    if (!suite.track.points.points.empty())
+      fail<UsageError>("--truth gives the points, so leave out --points");
+    if (!tracking.has("max_points")) suite.track.settings.tracker.max_points = 0;
+    const auto [rows, damage] = bench::measure_accuracy(suite, truth, signal_stop());
+    if (!rows.empty()) results.write(json ? bench::to_json_text(rows) : bench::to_table(rows));
+    return damage;
+  }
+
+  std::string measure_speed(OutputFile& results) {
     resolve_input();
     resolve_tracking();
-    OutputFile results{"-", false};
+    suite.seconds = seconds.value_or(suite.seconds);
     std::vector<bench::Measurement> measurements;
     const auto report = [&](const bench::Measurement& measurement) {
       if (!json)
@@ -26,12 +54,9 @@ struct BenchCommand {
                       bench::table_row(measurement));
       measurements.push_back(measurement);
     };
-    const std::string damage = bench::run_suite(suite, signal_stop(), report);
+    std::string damage = bench::run_suite(suite, signal_stop(), report);
     if (json) results.write(bench::to_json_text(measurements));
-    if (signal_exit_code() != 0 || damage.empty()) return signal_exit_code();
-    log().warn("{} is damaged or was cut off ({}); the figures are for what could be read",
-               suite.run.input.name, damage);
-    return kDamaged;
+    return damage;
   }
 
   void resolve_input() {
@@ -65,6 +90,8 @@ Action add_bench(const Flags& flags) {
   bench::Suite& suite = command->suite;
   flags.positional("INPUT", command->input, "A video or images; the demo scene if left out", false);
   flags.toggle("--json", command->json, "Print JSON and not a table");
+  flags.path("--truth", command->truth,
+             "CSV of frame, id, x, y, visible: score accuracy, not speed");
   flags.numbers("--counts", suite.point_counts, 1, 1'000'000, "Point counts to sweep over");
   flags.text("--sizes", "WxH,WxH", "Sizes of the demo scene to sweep over",
              [&suite](const std::string& text) {
@@ -74,7 +101,7 @@ Action add_bench(const Flags& flags) {
   flags.choices("--stages", {"tracker", "upload+tracker", "end-to-end", "flow"}, suite.stages,
                 "What to measure (all)");
   flags.toggle("--no-opencv", "Leave OpenCV out", [&suite](bool on) { suite.with_opencv = !on; });
-  flags.number("--seconds", suite.seconds, 0, 3600, "For each measurement in memory (0.5)");
+  flags.number("--seconds", command->seconds, 0, 3600, "For each measurement in memory (0.5)");
   command->tracking.add(flags, /*for_bench=*/true);
   add_reading_flags(flags, suite.run);
   add_compute_flags(flags, suite.run);

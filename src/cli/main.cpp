@@ -8,7 +8,7 @@ int main(int argc, char** argv) {
       Command{"track", "Follow points through a video, a camera or a stream", add_track},
       Command{"batch", "Track a folder of recordings", add_batch},
       Command{"flow", "Dense optical flow: the motion of every pixel", add_flow},
-      Command{"bench", "Measure speed, beside OpenCV's", add_bench},
+      Command{"bench", "Measure speed or accuracy, beside OpenCV's", add_bench},
       Command{"devices", "List GPUs, decoders, encoders and cameras", add_devices},
   };
   return run_program("Real-time optical-flow tracking", commands, argc, argv);

@@ -133,6 +133,31 @@ TEST(Bench, SaysWhatItCannotMeasureAsAsked) {
               FailsWith(3, "cut off"));
 }
 
+TEST(Bench, ScoresBothTrackersAgainstATruth) {
+  const Scratch here;
+  here.make_clip("in.mp4");
+  // Point 7 is labelled rightly from frame 2 on. Point 9 is in plain view, but labelled as hidden.
+  std::string truth = "frame,id,x,y,visible\n1,7,,,0\n0,9,40,70,1\n0,5,1,1,0\n";
+  for (int frame = 2; frame <= 12; ++frame)
+    truth += fmt::format("{},7,{},{},1\n", frame, 50 + 2 * frame, 40 + frame);
+  for (int frame = 1; frame <= 5; ++frame) truth += fmt::format("{},9,0,0,0\n", frame);
+  here.write("truth.csv", truth);
+  const json rows = json::parse(here.ok("flowtrack bench in.mp4 --truth truth.csv --json"));
+  EXPECT_EQ(rows.at(1)["engine"], "opencv");
+  for (const json& row : rows) {
+    EXPECT_EQ(row["points"], 2);
+    EXPECT_EQ(row["frames"], 13);
+    EXPECT_DOUBLE_EQ(row["average_jaccard"], 10 / 15.0);
+    EXPECT_DOUBLE_EQ(row["precision"], 10 / 15.0);
+  }
+  const std::string bench = "flowtrack bench in.mp4 --truth truth.csv ";
+  EXPECT_THAT(here.ok(bench + "--no-opencv --preset classic"),
+              testing::EndsWith("10    0.667      0.667"));
+  EXPECT_THAT(here.sh(bench + "--start 0.5"), FailsWith(1, "has only 5 frames"));
+  EXPECT_THAT(here.sh(bench + "--counts 9"), FailsWith(2, "--counts"));
+  EXPECT_THAT(here.sh("echo 3,7,1,1,1 >>truth.csv; " + bench), FailsWith(1, "already has a row"));
+}
+
 TEST(Devices, ListsWhatIsThere) {
   EXPECT_THAT(Scratch{}.ok("flowtrack devices"),
               testing::ContainsRegex("CPU.*Decoders.*h264.*Encoders.*libx264.*Cameras"));
