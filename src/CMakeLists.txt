@@ -41,7 +41,7 @@ flowtrack_module(media
   media/filter_graph.cpp media/image_order.cpp media/input.cpp
   media/level_range.cpp media/levels.cpp media/location.cpp media/normaliser.cpp
   media/orientation.cpp media/still.cpp media/timeline.cpp media/track_clock.cpp
-  media/transparency.cpp
+  media/mask_levels.cpp
   media/sources/arrival_clock.cpp media/sources/feed.cpp media/sources/playlist.cpp
   media/sources/container.cpp media/sources/decoder_choice.cpp media/sources/demuxer.cpp
   media/sources/ending.cpp media/sources/packet_clock.cpp media/sources/pipe_reader.cpp

@@ -4,10 +4,10 @@
 
 #include "media/compat.hpp"
 #include "media/levels.hpp"
+#include "media/mask_levels.hpp"
 #include "media/normaliser.hpp"
 #include "media/timeline.hpp"
 #include "media/track_clock.hpp"
-#include "media/transparency.hpp"
 
 namespace flowtrack::media {
 namespace {
@@ -154,13 +154,12 @@ class Input::Impl {
                                      location.kind == Location::Kind::camera ? 0
                                      : options_.fps > 0                      ? options_.fps
                                                                              : source_->info.fps});
-    if (options_.is_mask) decoded.frame = blacken_transparent(std::move(decoded.frame));
+    if (options_.is_mask) decoded.frame = flatten_mask(std::move(decoded.frame));
     normaliser_ = std::make_unique<Normaliser>(*decoded.frame, description_, options_.threads);
     shape_ = normaliser_->shape();
     if (normaliser_->bits() > 8) {
       levels_.emplace(normaliser_->bits(), normaliser_->is_gray(),
                       description_.transfer != AVCOL_TRC_UNSPECIFIED, shape_.colour.full_range);
-      if (options_.is_mask) levels_->binarise();
     }
     normaliser_->push(std::move(decoded));
   }

@@ -38,15 +38,10 @@ Levels::Levels(int source_bits, bool gray, bool graded, bool full_range)
       nominal_{full_range ? Span{0, kWhite} : Span{16 << 8, 235 << 8}},
       window_{nominal_} {}
 
-void Levels::binarise() {
-  binary_ = true;
-  window_ = nominal_ = {nominal_.low, nominal_.low + 1};
-}
-
 Levels::Narrowed Levels::narrow(const AVFrame& deep) {
   const LevelRange used = measure_levels(deep);
   const Span before = window_;
-  if (!binary_) adapt(used);
+  adapt(used);
   if (!gray_ && used.whole.high > kWhite / 4) stretches_picture_ = false;
 
   const Span shown = stretches_picture_ ? window_ : nominal_;

@@ -12,9 +12,6 @@ class Levels {
  public:
   Levels(int source_bits, bool gray, bool graded, bool full_range);
 
-  /// From now on, whatever is not black becomes white.
-  void binarise();
-
   struct Narrowed {
     FramePtr picture;
     FramePtr luma;  ///< null if the picture's own will do
@@ -34,7 +31,6 @@ class Levels {
   int least_span_;
   bool gray_;
   bool stretches_picture_;
-  bool binary_ = false;
   bool started_ = false;
   Span levels_;   ///< black and white in 8 bits
   Span nominal_;  ///< and in 16

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "media/handles.hpp"
+
+namespace flowtrack::media {
+
+/// A mask's image in 8 bits without alpha, black just where it was black or transparent.
+FramePtr flatten_mask(FramePtr frame);
+
+}  // namespace flowtrack::media
