@@ -1,8 +1,11 @@
 #include "formats/points_file.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/log.hpp"
 #include "core/text_file.hpp"
 #include "formats/position_table.hpp"
 
@@ -11,7 +14,7 @@ namespace {
 
 constexpr std::size_t kMaxRows = 1'000'000;
 
-std::vector<AddedPoint> read_rows(PositionTable table) {
+std::vector<AddedPoint> read_rows(PositionTable& table) {
   std::vector<AddedPoint> points;
   std::vector<std::pair<std::size_t, std::string>> unnumbered;
   std::int64_t next_id = 0;
@@ -34,13 +37,18 @@ std::vector<AddedPoint> read_rows(PositionTable table) {
 }  // namespace
 
 AddedPoints parse_points(std::string_view text, const std::string& source) {
-  std::vector<AddedPoint> points = read_rows({text, source});
+  PositionTable table{text, source};
+  std::vector<AddedPoint> points = read_rows(table);
   if (points.empty()) fail("{} has a header but no points", source);
   const auto key = [](const AddedPoint& point) { return std::pair{point.frame, point.id}; };
   std::ranges::stable_sort(points, {}, key);
   if (const auto twin = std::ranges::adjacent_find(points, {}, key); twin != points.end()) {
     fail("{}, line {}: id {} already has a place in frame {}, on line {}", source, twin[1].line,
          twin->id, twin->frame, twin->line);
+  }
+  if (const auto unknown = table.columns_that_may_be_frames(); !unknown.empty()) {
+    log().warn("{}: all points start in frame 0; if '{}' tells their frames, name it 'frame'",
+               source, fmt::join(unknown, "' or '"));
   }
   return {source, std::move(points)};
 }

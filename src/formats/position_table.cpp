@@ -36,6 +36,15 @@ bool could_be_thousands(std::string_view text) {
   return mark >= 1 && mark <= 3 && text.size() == mark + 4 && text[0] != '0';
 }
 
+/// As 12, 12.000 or f0012.png.
+bool may_name_a_frame(std::string_view text) {
+  const std::optional<double> value = to_number(text);
+  if (value) return *value >= 0 && *value == std::floor(*value);
+  const auto point = text.rfind('.');
+  return point != std::string_view::npos && point > 0 && is_digit(text[point - 1]) &&
+         is_letter(text.back());
+}
+
 }  // namespace
 
 PositionTable::PositionTable(std::string_view text, std::string source)
@@ -53,6 +62,8 @@ void PositionTable::find_columns() {
       moments_.push_back(i);
     } else if (column != Column::other) {
       ranked[column].emplace(rank, i);
+    } else if (!header_[i].empty()) {
+      maybe_frames_.push_back(i);
     }
   }
   for (const auto& [column, places] : ranked) {
@@ -79,12 +90,9 @@ bool PositionTable::next() {
                              ? "; with decimal commas, separate the columns by semicolons"
                              : ""));
     }
-    // Fiji's results number their rows from 1 under a blank heading, and their frames likewise.
-    if (rows_++ == 0 && header_[0].empty() && fields[0] == "1" && has(Column::frame) &&
-        header_[columns_[Column::frame]] == "Frame" &&
-        header_[columns_[Column::x]].starts_with('X')) {
-      first_frame_ = 1;
-    }
+    if (rows_++ == 0 && has(Column::frame) && counts_frames_from_one()) first_frame_ = 1;
+    std::erase_if(maybe_frames_,
+                  [&](std::size_t column) { return !may_name_a_frame(field(column)); });
     return true;
   }
   if (doubtful_line_ != 0 && !marks_decimals_) {
@@ -94,6 +102,21 @@ bool PositionTable::next() {
         source_, doubtful_line_, doubtful_);
   }
   return false;
+}
+
+/// Fiji's results do. They are known by row numbers under a blank heading, or by their slices.
+bool PositionTable::counts_frames_from_one() const {
+  const std::string& heading = header_[columns_.at(Column::frame)];
+  const bool is_fijis = heading == "Frame" && header_[columns_.at(Column::x)].starts_with('X') &&
+                        ((header_[0].empty() && field(0) == "1") || has(Column::slice));
+  const std::string note = unit_in(heading);
+  return is_fijis || note == "1-based" || note == "from 1";
+}
+
+std::vector<std::string> PositionTable::columns_that_may_be_frames() const {
+  std::vector<std::string> headings;
+  for (const std::size_t column : maybe_frames_) headings.push_back(header_[column]);
+  return has(Column::frame) || has(Column::slice) ? std::vector<std::string>{} : headings;
 }
 
 /// A row of units, or of other names for the columns, of which TrackMate has two.

@@ -30,10 +30,14 @@ class PositionTable {
   /// True unless a column says otherwise.
   [[nodiscard]] bool is_visible() const;
 
+  /// Where no column is known to give the frame: those whose values so far could.
+  [[nodiscard]] std::vector<std::string> columns_that_may_be_frames() const;
+
   [[noreturn]] void refuse(std::string_view cause) const;
 
  private:
   void find_columns();
+  [[nodiscard]] bool counts_frames_from_one() const;
   [[nodiscard]] bool is_subheading() const;
   void require_pixels(std::size_t column, std::string_view unit) const;
   [[nodiscard]] std::string_view field(std::size_t column) const;
@@ -47,6 +51,7 @@ class PositionTable {
   std::vector<std::string> header_;
   std::map<Column, std::size_t> columns_;
   std::vector<std::size_t> moments_;
+  std::vector<std::size_t> maybe_frames_;  ///< columns of no known meaning
   std::size_t rows_ = 0;
   int first_frame_ = 0;  ///< as the column `frame` counts
   bool marks_decimals_ = false;

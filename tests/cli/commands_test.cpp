@@ -41,16 +41,20 @@ TEST(Track, KeepsToAMaskImage) {
               FailsWith(1, "small.png is 80x60"));
 }
 
-TEST(Track, LeavesOutWhereAMaskIsTransparent) {
+TEST(Track, LeavesOutWhereAMaskOfAnyDepthIsBlackOrTransparent) {
   const Scratch here;
   here.make_clip("in.mp4");
   const std::string white =
       "ffmpeg -v error -y -f lavfi -i "
-      "'color=white:s=160x120,format=gbrap,geq=r=255:g=255:b=255:a=255*gte(X\\,80):i=nearest' "
+      "'color=white:s=160x120:d=0.1,format=gbrap,geq=r=255:g=255:b=255:a=255*gte(X\\,80):i=nearest'"
+      " "
       "-frames:v 1 ";
   for (const auto& [options, name] :
        {std::pair{"-pix_fmt rgba", "m.png"},
         {"-pix_fmt ya16be", "m.png"},
+        {"-pix_fmt rgba64be", "m.png"},
+        {"-vf premultiply=inplace=1 -pix_fmt rgb48be", "m.png"},
+        {"-vf 'alphaextract,format=gray16le,lut=min(val\\,1)'", "m.png"},
         {"-pix_fmt rgba", "m.tif"},
         {"-vf 'split[a][b];[a]palettegen[p];[b][p]paletteuse'", "m.png"}}) {
     here.ok(fmt::format("{0}{1} {2}; flowtrack track in.mp4 --mask {2} --overwrite --tracks t.csv",
@@ -60,6 +64,19 @@ TEST(Track, LeavesOutWhereAMaskIsTransparent) {
         testing::AllOf(Moves(2, 1), testing::Each(testing::Field(&Row::x, testing::Ge(79.5)))))
         << options;
   }
+}
+
+TEST(Track, NamesAColumnOfPointsThatMayBeTheirFrames) {
+  const Scratch here;
+  here.make_clip("in.mp4");
+  const auto warning = [&](std::string_view points) {
+    here.write("p.csv", points);
+    return here.ok("flowtrack track in.mp4 -q --points p.csv --tracks /dev/null 2>&1");
+  };
+  EXPECT_THAT(warning("fotograma,x,y,file,size\n5,50,50,f05.png,1.5"),
+              testing::HasSubstr("if 'fotograma' or 'file' tells their frames"));
+  EXPECT_EQ(warning("x,y,label,size\n50,50,eye,1.5"), "");
+  EXPECT_EQ(warning("x,y,frame,area\n50,50,1,7"), "");
 }
 
 TEST(Track, ReportsWhatItDidWithFlagsOverConfig) {

@@ -23,6 +23,11 @@ TEST(PointsFile, FrameAndIdHaveDefaults) {
   EXPECT_EQ(parse("x,y\n1.5,2\n\n3,4"), (std::vector<Plain>{{0, 0, 1.5, 2}, {0, 1, 3, 4}}));
 }
 
+TEST(PointsFile, CountsFramesFromOneWhereItsHeadingsSaySo) {
+  for (const char* text : {"X,Y,Ch,Slice,Frame\n1,2,1,1,6", "Frame (1-based),x,y\n6,1,2"})
+    EXPECT_EQ(parse(text), (std::vector<Plain>{{5, 0, 1, 2}})) << text;
+}
+
 TEST(PointsFile, GivesTheSamePointsHoweverItWasSaved) {
   for (unsigned seed = 0; seed < 300; ++seed) {
     std::mt19937 random{seed};
