@@ -42,7 +42,7 @@ void write_page(TIFF* file, const cv::Mat& page, const Storage& storage) {
                : depth == CV_16S ? SAMPLEFORMAT_INT
                                  : SAMPLEFORMAT_UINT);
   TIFFSetField(file, TIFFTAG_PHOTOMETRIC,
-               page.channels() == 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+               page.channels() >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
   TIFFSetField(file, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
   TIFFSetField(file, TIFFTAG_COMPRESSION, storage.compression);
   TIFFSetField(file, TIFFTAG_IMAGEDESCRIPTION, storage.description.c_str());
@@ -133,19 +133,42 @@ TEST_F(Stacks, OfImageJKeepTheirIntervalAndMergeTheirChannels) {
   EXPECT_EQ(track("in.tif --fps 10").back().time, 0.5);
 }
 
-TEST_F(Stacks, OfImageJMayDescribeOnlyTheirFirstPage) {
-  const Storage storage{CV_16U, 100, 0, "wb", COMPRESSION_NONE, false, "ImageJ=1.54f\nimages=6\n"};
-  TIFF* file = TIFFOpen((here_ / "in.tif").c_str(), storage.mode);
-  write_page(file, page_of(0, storage), storage);
-  TIFFFlushData(file);
-  std::string following;
-  for (int frame = 1; frame < kFrames; ++frame) {
-    for (const std::uint16_t sample : cv::Mat_<std::uint16_t>{page_of(frame, storage)})
-      following += {static_cast<char>(sample >> 8), static_cast<char>(sample)};
+void list_pages_as_metamorph_does(TIFF* file) {
+  constexpr int kUic2 = 33629;
+  static std::string name = "UIC2";
+  const TIFFFieldInfo field{kUic2, TIFF_VARIABLE2, TIFF_VARIABLE2, TIFF_RATIONAL, FIELD_CUSTOM, 1,
+                            1,     name.data()};
+  TIFFMergeFieldInfo(file, &field, 1);
+  TIFFSetField(file, kUic2, kFrames, std::vector<float>(kFrames, 1).data());
+}
+
+TEST_F(Stacks, MayDescribeOnlyTheirFirstPage) {
+  for (const std::string description :
+       {"ImageJ=1.54f\nimages=6\n", R"({"shape": [2, 3, 100, 150], "truncated": true})", ""}) {
+    SCOPED_TRACE(description);
+    const Storage storage{CV_16U, 100, 0, "wb", COMPRESSION_NONE, false, description};
+    TIFF* file = TIFFOpen((here_ / "in.tif").c_str(), storage.mode);
+    if (description.empty()) list_pages_as_metamorph_does(file);
+    write_page(file, page_of(0, storage), storage);
+    TIFFFlushData(file);
+    std::string following;
+    for (int frame = 1; frame < kFrames; ++frame) {
+      for (const std::uint16_t sample : cv::Mat_<std::uint16_t>{page_of(frame, storage)})
+        following += {static_cast<char>(sample >> 8), static_cast<char>(sample)};
+    }
+    ASSERT_EQ(::write(TIFFFileno(file), following.data(), following.size()), std::ssize(following));
+    TIFFClose(file);
+    track("in.tif");
   }
-  ASSERT_EQ(::write(TIFFFileno(file), following.data(), following.size()), std::ssize(following));
-  TIFFClose(file);
-  track("in.tif");
+}
+
+TEST_F(Stacks, AsMasksHaveAlphaThatTheyDoNotDeclare) {
+  write("in.tif", {});
+  cv::Mat mask{100, 150, CV_8UC4, cv::Scalar::all(255)};
+  mask.colRange(0, 70) = cv::Scalar{255, 255, 255, 0};
+  write("mask.tif", {}, {mask});
+  EXPECT_THAT(track("in.tif --mask mask.tif"),
+              testing::Each(testing::Field(&Row::x, testing::Ge(69.5))));
 }
 
 TEST_F(Stacks, ThatAreCutOffAreDamagedAndThroughAPipeRefused) {

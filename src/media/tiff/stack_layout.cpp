@@ -8,6 +8,8 @@
 namespace flowtrack::media {
 namespace {
 
+constexpr double kMostPages = 1e9;
+
 /// What stands between the first `before` and the `after` that follows it; empty if nothing does.
 std::string_view between(std::string_view text, std::string_view before, char after) {
   const auto start = text.find(before);
@@ -17,9 +19,8 @@ std::string_view between(std::string_view text, std::string_view before, char af
 }
 
 std::int64_t count_in(std::string_view text) {
-  constexpr double kMost = 1e9;
   const double count = to_number(text).value_or(1);
-  return count >= 1 && count <= kMost ? static_cast<std::int64_t>(count) : 1;
+  return count >= 1 && count <= kMostPages ? static_cast<std::int64_t>(count) : 1;
 }
 
 double rate_of(std::string_view interval, std::string_view unit) {
@@ -77,6 +78,17 @@ StackLayout stack_layout(std::string_view description, const std::string& name) 
 std::int64_t imagej_pages(std::string_view description) {
   const std::string_view images = imagej_value(description, "images");
   return images.empty() ? 0 : count_in(images);
+}
+
+std::int64_t tifffile_pages(std::string_view description) {
+  if (description.find(R"("truncated": true)") == std::string_view::npos) return 0;
+  constexpr int kMostSamples = 4;
+  std::vector<std::string> sizes = split(between(description, R"("shape": [)", ']'), ',');
+  const std::size_t of_a_page = !sizes.empty() && count_in(sizes.back()) <= kMostSamples ? 3 : 2;
+  sizes.resize(sizes.size() - std::min(sizes.size(), of_a_page));
+  double pages = 1;
+  for (const std::string& size : sizes) pages *= static_cast<double>(count_in(size));
+  return static_cast<std::int64_t>(std::min(pages, kMostPages));
 }
 
 }  // namespace flowtrack::media

@@ -1,4 +1,4 @@
-// What ImageJ and OME-TIFF say of a stack, in its first page's description.
+// What ImageJ, OME-TIFF and tifffile say of a stack, in its first page's description.
 #pragma once
 
 #include <cstdint>
@@ -17,5 +17,8 @@ StackLayout stack_layout(std::string_view description, const std::string& name);
 
 /// How many pages ImageJ says there are; 0 if it is not ImageJ's.
 std::int64_t imagej_pages(std::string_view description);
+
+/// The same for a stack that Python's tifffile wrote with `truncate`.
+std::int64_t tifffile_pages(std::string_view description);
 
 }  // namespace flowtrack::media

@@ -50,10 +50,25 @@ std::optional<int> depth_of(TIFF* file) {
 }
 
 bool has_alpha(TIFF* file) {
+  // OpenCV does not declare it.
+  if (photometric_of(file) == PHOTOMETRIC_RGB &&
+      tag<std::uint16_t>(file, TIFFTAG_SAMPLESPERPIXEL) == 4)
+    return true;
   std::uint16_t count = 0;
   const std::uint16_t* kinds = nullptr;
   return TIFFGetField(file, TIFFTAG_EXTRASAMPLES, &count, &kinds) == 1 && count > 0 &&
          kinds[0] != EXTRASAMPLE_UNSPECIFIED;
+}
+
+/// MetaMorph's STK has an entry for each page in a tag of its own. Otherwise 0.
+std::int64_t metamorph_pages(TIFF* file) {
+  constexpr std::uint32_t kUic2 = 33629;
+  std::uint32_t count = 0;
+  const void* entries = nullptr;
+  return TIFFFindField(file, kUic2, TIFF_ANY) != nullptr &&
+                 TIFFGetField(file, kUic2, &count, &entries) == 1
+             ? count
+             : 0;
 }
 
 /// Rows of samples that are packed with their highest bit first, as 16 bits each.
@@ -130,6 +145,10 @@ TiffFile::TiffFile(const std::filesystem::path& file) : name_{file.string()} {
 void TiffFile::list_pages() {
   TIFF* file = tiff_.get();
   const bool is_plain = tag<std::uint16_t>(file, TIFFTAG_COMPRESSION) == COMPRESSION_NONE;
+  const std::int64_t stated =
+      std::max({imagej_pages(description_), tifffile_pages(description_), metamorph_pages(file)});
+  if (tag<std::uint32_t>(file, TIFFTAG_IMAGEDEPTH) > 1)
+    fail("{} holds a volume in one page; save it with a page for each frame", name_);
   while (true) {
     const auto kind = tag<std::uint32_t>(file, TIFFTAG_SUBFILETYPE);
     if ((kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0)
@@ -142,9 +161,8 @@ void TiffFile::list_pages() {
   }
   if (directories_.empty()) fail("{} holds only thumbnails", name_);
   pages_ = std::ssize(directories_);
-  const std::int64_t stated = imagej_pages(description_);
   if (stated <= pages_) return;
-  // Past 4 GB, ImageJ describes only the first page, and the others follow its pixels.
+  // Some writers, as ImageJ past 4 GB, describe only the first page. The others follow its pixels.
   if (pages_ == 1 && is_plain) {
     require(TIFFSetSubDirectory(file, directories_[0]) == 1);
     const std::uint64_t bytes = std::filesystem::file_size(name_);
