@@ -13,6 +13,7 @@ struct Number {
   std::string before;  ///< the text since the number before
   std::string whole;
   std::string fraction;
+  int place = 0;  ///< in the name, which numbers that are joined by a point or comma share
 };
 
 struct Name {
@@ -20,19 +21,22 @@ struct Name {
   std::string end;
 };
 
-/// Digits with one point or comma in them may be a decimal; 2024.1.9 is three numbers.
-Name parse(std::string_view stem, bool with_decimals) {
+/// Digits with one point or comma in them are a decimal, unless their place is among `counters`.
+/// 2024.1.9 is three numbers.
+Name parse(std::string_view stem, const std::set<int>& counters = {}) {
   Name name;
+  int place = 0;
   for (std::size_t start = 0; (start = stem.find_first_of(kDigits)) != std::string_view::npos;) {
     const std::string_view before = stem.substr(0, start);
     stem.remove_prefix(start);
     const std::string_view run = trim(stem.substr(0, stem.find_first_not_of("0123456789.,")), ".,");
     const auto mark = run.find_first_of(".,");
     const bool follows_a_mark = !name.numbers.empty() && (before == "." || before == ",");
-    const bool is_decimal = with_decimals && !follows_a_mark && mark != std::string_view::npos &&
-                            mark == run.find_last_of(".,");
+    place += follows_a_mark ? 0 : 1;
+    const bool is_decimal = !counters.contains(place) && !follows_a_mark &&
+                            mark != std::string_view::npos && mark == run.find_last_of(".,");
     name.numbers.push_back({std::string{before}, std::string{run.substr(0, mark)},
-                            std::string{is_decimal ? run.substr(mark + 1) : ""}});
+                            std::string{is_decimal ? run.substr(mark + 1) : ""}, place});
     stem.remove_prefix(is_decimal ? run.size() : name.numbers.back().whole.size());
   }
   name.end = stem;
@@ -40,10 +44,14 @@ Name parse(std::string_view stem, bool with_decimals) {
 }
 
 /// Decimals of varying length never end in a needless 0, so take1.9 and take1.10 count up.
-bool counts_after_its_point(const Name& name) {
-  return std::ranges::any_of(name.numbers, [](const Number& number) {
-    return number.fraction.size() > 1 && number.fraction.ends_with('0');
-  });
+std::set<int> places_of_counters(const std::vector<fs::path>& files) {
+  std::set<int> places;
+  for (const fs::path& file : files) {
+    for (const Number& number : parse(file.stem().native()).numbers) {
+      if (number.fraction.size() > 1 && number.fraction.ends_with('0')) places.insert(number.place);
+    }
+  }
+  return places;
 }
 
 /// Text whose order is that of the numbers. A dash is a minus if other names do without it.
@@ -51,7 +59,7 @@ std::string sort_key(const Name& name, const std::set<std::string>& lead_ins) {
   constexpr std::size_t kWidth = 24;
   std::string key;
   std::string lead_in;
-  for (const auto& [before, whole, fraction] : name.numbers) {
+  for (const auto& [before, whole, fraction, place] : name.numbers) {
     lead_in += before;
     std::string digits =
         std::string(kWidth - std::min(whole.size(), kWidth), '0') + whole + fraction;
@@ -66,7 +74,7 @@ std::string sort_key(const Name& name, const std::set<std::string>& lead_ins) {
 }
 
 std::string shape_of(const fs::path& file) {
-  const Name name = parse(file.stem().native(), true);
+  const Name name = parse(file.stem().native());
   std::string shape;
   for (const Number& number : name.numbers) shape.append(trim(number.before, "-")) += '#';
   return shape + name.end;
@@ -101,15 +109,12 @@ bool natural_less(std::string_view a, std::string_view b) {
 }
 
 void sort_images(std::vector<fs::path>& files) {
-  const bool with_decimals = std::ranges::none_of(files, [](const fs::path& file) {
-    return counts_after_its_point(parse(file.stem().native(), true));
-  });
+  const std::set<int> counters = places_of_counters(files);
   std::vector<Name> names;
   std::set<std::string> lead_ins;
   for (const fs::path& file : files) {
     std::string lead_in;
-    for (const Number& number :
-         names.emplace_back(parse(file.stem().native(), with_decimals)).numbers) {
+    for (const Number& number : names.emplace_back(parse(file.stem().native(), counters)).numbers) {
       lead_ins.insert(lead_in += number.before);
       lead_in += '0';
     }

@@ -22,6 +22,7 @@ TEST(ImageOrder, IsThatOfTheNumbersAsTheyAreMeant) {
         "t0,25s|t0,5s|t1s", "t-1|t-0.5|t-0.25|t0|t0.25", "t0.050|t0.100|t0.150",
         "take1.8|take1.9|take1.10|take1.11|take2.1", "2024.1.9|2024.1.11|2024.2.1",
         "a1_t0.25|a1_t0.5|a2_t0.125", "shot|shot (1)|shot (2)|shot (10)", "a|b|c",
+        "v2.10_t0.25|v2.10_t0.5|v2.10_t0.75", "v2.9_t0.25|v2.9_t0.5|v2.10_t0.25",
         "1700000000123456788|1700000000123456789"}) {
     auto files = images(stems);
     std::ranges::shuffle(files, random);
