@@ -67,7 +67,7 @@ bool Timeline::outruns_its_arrival(const Decoded& decoded) const {
   return decoded.frame->pts + offset_ - *last_ - std::llround(waited) > kFarthestSwap * usual_step_;
 }
 
-/// A stamp that is ahead of its place, where the frames after it go on as if it were not.
+/// A stamp that is out of its place, where the frames after it go on as if it were not.
 void Timeline::drop_wild_stamp() {
   std::int64_t& first = ahead_.front().frame->pts;
   std::vector<std::int64_t> later;
@@ -77,8 +77,7 @@ void Timeline::drop_wild_stamp() {
   if (first == AV_NOPTS_VALUE || later.empty()) return;
   const std::int64_t far_before = first - kFarthestSwap * usual_step_;
   if (!last_) {
-    std::ranges::sort(later);
-    if (later[(later.size() - 1) / 2] < far_before) first = later[0] - usual_step_;
+    if (later[0] < far_before) first = std::ranges::min(later) - usual_step_;
     return;
   }
   const std::int64_t last = *last_ - offset_;
@@ -87,8 +86,11 @@ void Timeline::drop_wild_stamp() {
       later.end() - std::min(std::ssize(later), std::ptrdiff_t{2}), later.end(), returns);
   // Stamps in the order of decoding leave no frame's place empty.
   const bool leaves_its_place =
-      later[0] < first && std::ranges::is_sorted(later) && 2 * (later[0] - last) > 3 * usual_step_;
-  if (is_far || leaves_its_place) first = AV_NOPTS_VALUE;
+      std::ranges::is_sorted(later) && 2 * (later[0] - last) > 3 * usual_step_;
+  // FFmpeg's muxing puts a stamp that went back one tick after the last.
+  const bool was_pushed =
+      fineness_ == 1 && first == last + 1 && std::abs(later[0] - last - 2 * usual_step_) <= slack();
+  if (is_far || (leaves_its_place && (later[0] < first || was_pushed))) first = AV_NOPTS_VALUE;
 }
 
 /// Some muxers stamp frames in the order of decoding: the right times, on the wrong frames.
@@ -96,7 +98,7 @@ void Timeline::sort_first_stamp() {
   std::int64_t& first = ahead_.front().frame->pts;
   for (Decoded& later : ahead_) {
     std::int64_t& stamp = later.frame->pts;
-    const bool unused = stamp != AV_NOPTS_VALUE && (!last_ || stamp + offset_ > *last_);
+    const bool unused = stamp != AV_NOPTS_VALUE && (!last_ || stamp + offset_ > *last_ + slack());
     if (unused && stamp < first && first - stamp <= kFarthestSwap * usual_step_)
       std::swap(stamp, first);
   }

@@ -21,6 +21,8 @@ class Timeline {
   [[nodiscard]] AVRational time_base() const { return time_base_; }
 
  private:
+  /// Stamps that are this close mean the same moment.
+  [[nodiscard]] std::int64_t slack() const { return usual_step_ / 16; }
   void read_ahead();
   [[nodiscard]] bool outruns_its_arrival(const Decoded& decoded) const;
   void drop_wild_stamp();

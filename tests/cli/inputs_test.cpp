@@ -123,6 +123,13 @@ TEST_F(Inputs, WithAWildTimestampKeepAllOtherTimes) {
       here_.write("in.ts", with_wild_stamp(here_.read("whole.ts"), megaticks, dts_too));
       track("in.ts");
     }
+    for (const char* seconds : {"10", "-0.2"}) {
+      here_.ok(
+          fmt::format("ffmpeg -v fatal -y -i whole.ts -c copy -bsf:v "
+                      "'setts=pts=PTS+eq(N\\,9)*{}/TB:dts=DTS' in.mp4",
+                      seconds));
+      track("in.mp4");
+    }
   }
 }
 

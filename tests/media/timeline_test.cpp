@@ -66,6 +66,9 @@ TEST(Timeline, PutsWildTimesBackWithoutMovingTheRest) {
     EXPECT_EQ(repaired(stamps), even);
   }
 }
+TEST(Timeline, PutsBackATimeThatAMuxerSetJustAfterTheLast) {
+  EXPECT_EQ(repaired({0, 40, 41, 120, 160}), (Stamps{0, 40, 80, 120, 160}));
+}
 TEST(Timeline, KeepsARealGap) {
   const Stamps stamps{0, 40, 9000, 9040, 9080, 9120, 9160, 9200};
   EXPECT_EQ(repaired(stamps), stamps);

@@ -38,7 +38,8 @@ Decoded SoftwareSource::decode() {
   if (frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
     context_.damage.note("a frame could not be decoded whole");
   }
-  frame->pts = frame->best_effort_timestamp;
+  // After one wild stamp FFmpeg's best effort goes by decoding times, which may be a frame off.
+  if (frame->pts == AV_NOPTS_VALUE) frame->pts = frame->best_effort_timestamp;
   return {std::move(frame), last_read_};
 }
 
