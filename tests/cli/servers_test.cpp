@@ -33,6 +33,12 @@ TEST_F(Served, AFileIsReadWholeAndOnce) {
   }
 }
 
+TEST_F(Served, AFileThatNeedsSeekingIsReadWholeOrIsDamaged) {
+  here_.make_clip("in.gif", "", 40);
+  const int code = track("closing in.gif").code;
+  EXPECT_EQ(code, times_of(here_.tracks("t.csv")).size() == 40 ? 0 : 3);
+}
+
 TEST_F(Served, AFileThatComesAtItsOwnPaceIsNotReplayed) {
   here_.make_clip("in.ts", kH264, 90);
   const Outcome outcome = track("closing in.ts 30");

@@ -163,7 +163,8 @@ void Demuxer::judge_ending(int code) {
   }
   if (code == AVERROR_EOF && format.pb != nullptr && format.pb->error < 0) code = format.pb->error;
   // FFmpeg calls it an error when a server that gave no length ends by closing the connection.
-  const bool closed = code == AVERROR(EIO) && container_.lacks_size();
+  const bool closed = code == AVERROR(EIO) && container_.lacks_size() &&
+                      (format.pb == nullptr || format.pb->eof_reached != 0);
   if (code != AVERROR_EOF && !closed) context_.damage.note(error_text(code));
 
   reach_.video_end = lanes_[container_.video().index].clock.end().value_or(0);
