@@ -142,6 +142,8 @@ void Container::probe() {
   // FFmpeg would wait up to 90 s for a track that a live stream declares, but does not send.
   constexpr int kLongestProbe = 2;
   if (lacks_size()) format_->max_analyze_duration = std::int64_t{kLongestProbe} * AV_TIME_BASE;
+  // It would also wait for timestamps where there are none, and hide when those frames came.
+  if (lacks_size() && !has_timestamps()) format_->max_ts_probe = format_->fps_probe_size = 0;
   start_timeout(format_->pb == nullptr ? kLongestProbe : 0);
   if (format_->pb != nullptr) probed_bytes_ = 0;
   const int code = find_stream_info(*format_);
@@ -157,6 +159,13 @@ void Container::refuse(int code) const {
   fail("cannot open {}: {}{}", location_.name,
        code == AVERROR_INVALIDDATA ? "it is not a readable video" : error_text(code),
        detail.empty() || location_.kind == Kind::url ? "" : " (" + detail + ")");
+}
+
+bool Container::has_timestamps() const {
+  const AVInputFormat& format = *format_->iformat;
+  return (format.flags & AVFMT_NOTIMESTAMPS) == 0 &&
+         av_match_name(format.name, "mpjpeg,mjpeg,image2pipe,h264,hevc,m4v,obu,av1") == 0 &&
+         !std::string_view{format.name}.ends_with("_pipe");
 }
 
 bool Container::lacks_size() const {

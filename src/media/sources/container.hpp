@@ -22,6 +22,8 @@ class Container {
     return std::string_view{format_->iformat->name}.starts_with(name);
   }
 
+  /// FFmpeg makes them up for the others, mostly at 25 a second.
+  [[nodiscard]] bool has_timestamps() const;
   /// Whether it is a URL whose server does not say how many bytes will come.
   [[nodiscard]] bool lacks_size() const;
 

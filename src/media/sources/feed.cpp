@@ -11,13 +11,6 @@ constexpr AVRational kArrivalTicks{1, 90000};
 /// Long enough to see a pace, and short enough not to be felt at the start.
 constexpr double kGlance = 0.2;
 
-/// FFmpeg makes them up for the others, mostly at 25 a second.
-bool has_timestamps(const AVInputFormat& format) {
-  return (format.flags & AVFMT_NOTIMESTAMPS) == 0 &&
-         av_match_name(format.name, "mpjpeg,mjpeg,image2pipe,h264,hevc,m4v,obu,av1") == 0 &&
-         !std::string_view{format.name}.ends_with("_pipe");
-}
-
 bool has_scheme(const Container& container, std::string_view start) {
   return lower_case(container.location().address).starts_with(start);
 }
@@ -25,9 +18,7 @@ bool has_scheme(const Container& container, std::string_view start) {
 }  // namespace
 
 Feed::Feed(const Container& container, std::function<PacketPtr()> receive)
-    : container_{container},
-      receive_{std::move(receive)},
-      stamped_{has_timestamps(*container.format().iformat)} {
+    : container_{container}, receive_{std::move(receive)}, stamped_{container.has_timestamps()} {
   if (has_scheme(container, "http") || has_scheme(container, "tcp")) {
     live_ = !comes_like_a_file();
   } else {
