@@ -29,7 +29,9 @@ bool is_url(const fs::path& argument) {
 std::vector<fs::path> read_list(const fs::path& list) {
   constexpr std::size_t kMaxBytes = 256 << 20;
   std::vector<fs::path> paths;
-  for (std::string_view line : split(read_text_file(list, kMaxBytes), '\n')) {
+  std::string text = read_text_file(list, kMaxBytes);
+  std::ranges::replace(text, '\r', '\n');
+  for (std::string_view line : split(text, '\n')) {
     if (line.size() > 1 && line.starts_with('"') && line.ends_with('"'))
       line = line.substr(1, line.size() - 2);
     if (line.empty() || line.starts_with('#')) continue;

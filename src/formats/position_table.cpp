@@ -121,12 +121,15 @@ std::vector<std::string> PositionTable::columns_that_may_be_frames() const {
 
 /// A row of units, or of other names for the columns, of which TrackMate has two.
 bool PositionTable::is_subheading() const {
+  const bool has_digit = std::ranges::any_of(reader_.fields(), [](const std::string& text) {
+    return std::ranges::any_of(text, is_digit);
+  });
   return std::ranges::all_of(std::array{Column::x, Column::y}, [&](Column axis) {
     const std::string_view text = field(columns_.at(axis));
     const std::string unit =
         text.find_first_of("([") != std::string_view::npos ? unit_in(text) : lower_case(text);
     require_pixels(columns_.at(axis), unit);
-    return is_pixel_unit(unit) || meaning_of(text).column == axis;
+    return is_pixel_unit(unit) || (unit == "-" && !has_digit) || meaning_of(text).column == axis;
   });
 }
 

@@ -47,7 +47,7 @@ TEST_F(Batch, NeverReadsItsOutputsOrLetsTwoInputsShareOne) {
   here_.ok("for run in 1 2; do flowtrack batch in --out-dir in/out; done");
   EXPECT_EQ(outcomes("in/out").size(), 3);
   here_.ok(
-      "cp in/a.mov in/day/a.mov; printf 'in/a.mov\\r\\n\\r\\n\"in/day/a.mov\"\\r\\n' > list.txt; "
+      "cp in/a.mov in/day/a.mov; printf 'in/a.mov\\r\\r\"in/day/a.mov\"\\r\\n' > list.txt; "
       "flowtrack batch --list list.txt in/a.mov --out-dir out --outputs npz,flo");
   EXPECT_EQ(here_.ok("cd out/in; echo *.npz */*.npz day/a.mov.flo/*10.flo"),
             "a.mov.tracks.npz day/a.mov.tracks.npz day/a.mov.flo/000010.flo");

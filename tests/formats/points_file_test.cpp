@@ -28,6 +28,11 @@ TEST(PointsFile, CountsFramesFromOneWhereItsHeadingsSaySo) {
     EXPECT_EQ(parse(text), (std::vector<Plain>{{5, 0, 1, 2}})) << text;
 }
 
+TEST(PointsFile, MayHaveDashesForUnits) {
+  EXPECT_EQ(parse("frame,id,x,y\n-,,-,-\n5,3,1,2"), (std::vector<Plain>{{5, 3, 1, 2}}));
+  EXPECT_THROW(parse("frame,id,x,y\n4,3,-,-\n5,3,1,2"), Error);
+}
+
 TEST(PointsFile, GivesTheSamePointsHoweverItWasSaved) {
   for (unsigned seed = 0; seed < 300; ++seed) {
     std::mt19937 random{seed};
