@@ -52,11 +52,16 @@ flowtrack_module(media
   media/output/audio_writer.cpp media/output/muxer.cpp media/output/video_encoder.cpp
   media/output/video_writer.cpp
   USES flowtrack_device flowtrack_demo PkgConfig::FFmpeg PkgConfig::Tiff)
-if(FLOWTRACK_HAS_CUDA AND NvCodec_FOUND)
-  target_sources(flowtrack_media PRIVATE media/nvdec/decoder.cpp media/output/cuda_context.cpp)
+if(NvCodec_FOUND)
+  target_sources(flowtrack_media PRIVATE media/output/cuda_context.cpp)
   target_link_libraries(flowtrack_media PRIVATE PkgConfig::NvCodec ${CMAKE_DL_LIBS})
 else()
-  target_sources(flowtrack_media PRIVATE media/nvdec/no_decoder.cpp media/output/no_cuda_context.cpp)
+  target_sources(flowtrack_media PRIVATE media/output/no_cuda_context.cpp)
+endif()
+if(NvCodec_FOUND AND FLOWTRACK_HAS_CUDA)
+  target_sources(flowtrack_media PRIVATE media/nvdec/decoder.cpp)
+else()
+  target_sources(flowtrack_media PRIVATE media/nvdec/no_decoder.cpp)
 endif()
 
 flowtrack_module(formats

@@ -21,7 +21,8 @@ flowtrack_tests(library
   bench/score_test.cpp core/queue_test.cpp core/secrets_test.cpp core/settings_test.cpp
   formats/points_file_test.cpp formats/writers_test.cpp
   media/arrival_clock_test.cpp media/camera_test.cpp media/image_order_test.cpp
-  media/levels_test.cpp media/timeline_test.cpp media/track_clock_test.cpp
+  media/levels_test.cpp media/muxer_test.cpp media/timeline_test.cpp
+  media/track_clock_test.cpp
   render/overlay_test.cpp
   tracking/accuracy_test.cpp tracking/api_test.cpp tracking/dense_flow_test.cpp
   tracking/detection_test.cpp tracking/verdict_test.cpp)
@@ -29,7 +30,8 @@ flowtrack_tests(pipeline pipeline/pipeline_test.cpp)
 flowtrack_tests(program
   cli/batch_test.cpp cli/commands_test.cpp cli/flow_test.cpp cli/inputs_test.cpp cli/live_test.cpp
   cli/nvdec_test.cpp cli/outcomes_test.cpp cli/servers_test.cpp cli/tiff_test.cpp
-  cli/video_output_test.cpp)
+  cli/nvenc_test.cpp cli/video_output_test.cpp )
+add_subdirectory(stand_ins)
 if(TARGET flowtrack-mpi)
   add_dependencies(program_tests flowtrack-mpi)
 endif()

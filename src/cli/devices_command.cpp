@@ -47,8 +47,7 @@ int print_devices() {
   fmt::print("Decoders\n  software: {}\n", media::describe_software_decoders());
   for (int gpu = 0; gpu < gpus; ++gpu)
     fmt::print("  NVDEC on GPU {}: {}\n", gpu, media::describe_nvdec(gpu));
-  fmt::print("Encoders\n  {}\n",
-             fmt::join(media::working_encoders(gpus > 0 ? std::optional{0} : std::nullopt), ", "));
+  fmt::print("Encoders\n  {}\n", fmt::join(media::working_encoders(), ", "));
   fmt::print("Cameras\n");
   print_cameras();
   return kDone;

@@ -73,7 +73,8 @@ void add_encoding_flags(const Flags& flags, RunOptions& options) {
              [&](const std::string& text) { encoding.codec = lower_case(text); });
   group.number("--quality,--crf", encoding.quality, 0, 51,
                "Lower is better and larger (20 for H.264)");
-  group.text("--speed", "NAME", "The encoder's own preset (veryfast for x264)",
+  group.text("--speed", "NAME",
+             "From ultrafast to veryslow, or the encoder's own preset (veryfast)",
              [&](const std::string& text) { encoding.speed = text; });
 }
 

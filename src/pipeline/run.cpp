@@ -100,7 +100,8 @@ void Run::add_video_sink(const Frame& shape) {
   if (options_.video.empty()) return;
   media::EncoderOptions encoding = options_.encoding;
   encoding.threads = options_.compute.threads;
-  encoding.gpu = options_.reading.gpu;
+  encoding.gpu = options_.compute.device;
+  encoding.prefers_gpu = report_.backend == Backend::cuda;
   encoding.live = report_.live;
   auto sink = std::make_unique<VideoSink>(*output(options_.video), *input_, shape, encoding);
   report_.encoder = sink->encoder_name();

@@ -46,14 +46,7 @@ TEST_F(VideoOutput, KeepsColoursAndTheirTags) {
     draw("in.mkv -o out.mp4");
     const std::string tags = "stream=color_space,color_primaries,color_transfer";
     EXPECT_EQ(here_.probe("out.mp4", tags), here_.probe("in.mkv", tags));
-    here_.ok(
-        "ffmpeg -v error -y -i out.mp4 -vf scale=flags=accurate_rnd+full_chroma_int -frames:v 1 "
-        "-pix_fmt rgb24 -f rawvideo out.raw");
-    const std::string pixel = here_.read("out.raw").substr(0, 3);
-    EXPECT_LT(
-        cv::norm(cv::Vec3i{cv::Vec3b(pixel[0], pixel[1], pixel[2])} - cv::Vec3i{0x20, 0xC0, 0x40}),
-        6)
-        << coding;
+    EXPECT_LT(cv::norm(here_.first_pixel("out.mp4") - cv::Vec3i{0x20, 0xC0, 0x40}), 6) << coding;
   }
 }
 
@@ -148,6 +141,24 @@ TEST_F(VideoOutput, FollowsTheCodecAndQualityFlags) {
   EXPECT_THAT(here_.sh("flowtrack track -q in.mp4 -o b.mp4 --codec abacus"),
               FailsWith(2, "abacus"));
   EXPECT_THAT(here_.sh("flowtrack track -q in.mp4 -o b.csv"), FailsWith(2, "b.csv"));
+}
+
+TEST_F(VideoOutput, TakesX264sSpeedsWithEveryEncoderThatHasAny) {
+  here_.make_clip("in.mp4");
+  draw("in.mp4 -o usual.ivf --codec vp9");
+  draw("in.mp4 -o named.ivf --codec vp9 --speed veryfast");
+  draw("in.mp4 -o slow.ivf --codec vp9 --speed slow");
+  EXPECT_TRUE(here_.read("named.ivf") == here_.read("usual.ivf"));
+  EXPECT_FALSE(here_.read("slow.ivf") == here_.read("usual.ivf"));
+  EXPECT_THAT(here_.sh("flowtrack track -q in.mp4 -o a.gif --speed slow"),
+              FailsWith(2, "gif has no --speed"));
+}
+
+TEST_F(VideoOutput, KeepsThePaceOfFramesThatAreCloserThanTheContainersTicks) {
+  here_.make_clip("in.y4m", "-pix_fmt yuv420p", 80);
+  here_.ok("ffmpeg -v error -r 4000 -i in.y4m -frames:v 80 fast.y4m");
+  draw("fast.y4m -o out.mkv");
+  EXPECT_NEAR(here_.frame_times("out.mkv").back(), 0.02, 0.003);
 }
 
 TEST_F(VideoOutput, CanGoDownAPipe) {

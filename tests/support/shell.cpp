@@ -19,6 +19,8 @@ std::string read_file(const fs::path& file) {
   return content.str();
 }
 
+fs::path build_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+
 }  // namespace
 
 Scratch::Scratch() {
@@ -34,7 +36,7 @@ Outcome Scratch::sh(const std::string& script) const {
   const int status = std::system(
       fmt::format(
           "cd '{}' && PATH='{}':$PATH timeout 300 bash ../script </dev/null >../out 2>../err",
-          folder_.string(), fs::read_symlink("/proc/self/exe").parent_path().string())
+          folder_.string(), build_folder().string())
           .c_str());
   return {WEXITSTATUS(status), read("../out"), read("../err")};
 }
@@ -108,6 +110,17 @@ std::vector<double> Scratch::frame_times(const std::string& name) const {
   EXPECT_EQ(read("../err"), "");
   return {std::istream_iterator<double>{words}, {}};
 }
+
+cv::Vec3i Scratch::first_pixel(const std::string& name) const {
+  ok(fmt::format(
+      "ffmpeg -v error -y -i 'file:{}' -vf scale=flags=accurate_rnd+full_chroma_int -frames:v 1 "
+      "-pix_fmt rgb24 -f rawvideo ../raw",
+      name));
+  const std::string pixels = read("../raw");
+  return cv::Vec3b(pixels.at(0), pixels.at(1), pixels.at(2));
+}
+
+fs::path stand_in(const std::string& name) { return build_folder() / "stand-ins" / name; }
 
 cv::Point2d median_motion(const std::vector<Row>& rows) {
   std::map<int, Row> last;

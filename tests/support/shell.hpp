@@ -60,10 +60,15 @@ class Scratch {
   [[nodiscard]] std::string probe(const std::string& name, const std::string& entries) const;
   /// Of the video's frames, which must decode without errors.
   [[nodiscard]] std::vector<double> frame_times(const std::string& name) const;
+  /// As RGB.
+  [[nodiscard]] cv::Vec3i first_pixel(const std::string& name) const;
 
  private:
   std::filesystem::path folder_;
 };
+
+/// A library that was built from tests/stand_ins.
+std::filesystem::path stand_in(const std::string& name);
 
 /// The median step of the tracks from one frame to the next.
 cv::Point2d median_motion(const std::vector<Row>& rows);

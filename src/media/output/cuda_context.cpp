@@ -1,5 +1,8 @@
 #include "media/output/cuda_context.hpp"
 
+// FFmpeg says so too if there is no driver, and not on standard error.
+#define FFNV_LOG_FUNC(...) (void)logctx
+#define FFNV_DEBUG_LOG_FUNC(...) (void)logctx
 // Before FFmpeg's header, which would otherwise want the toolkit's.
 #include <ffnvcodec/dynlink_loader.h>
 
@@ -7,23 +10,22 @@ extern "C" {
 #include <libavutil/hwcontext_cuda.h>
 }
 
-#include "device/cuda.hpp"
-
 namespace flowtrack::media {
 namespace {
 
+/// The one that the CUDA runtime uses too, and that is likewise kept until the process ends.
 CUcontext context_of(int gpu) {
   static CudaFunctions* const kDriver = [] {
     CudaFunctions* loaded = nullptr;
     cuda_load_functions(&loaded, nullptr);
     return loaded;
   }();
-  bind_thread_to_gpu(gpu);
+  CUdevice device = 0;
   CUcontext context = nullptr;
-  // These headers have no call that only looks.
-  if (kDriver != nullptr && kDriver->cuCtxPopCurrent(&context) == CUDA_SUCCESS)
-    kDriver->cuCtxPushCurrent(context);
-  return context;
+  const bool found = kDriver != nullptr && kDriver->cuInit(0) == CUDA_SUCCESS &&
+                     kDriver->cuDeviceGet(&device, gpu) == CUDA_SUCCESS &&
+                     kDriver->cuDevicePrimaryCtxRetain(&context, device) == CUDA_SUCCESS;
+  return found ? context : nullptr;
 }
 
 }  // namespace

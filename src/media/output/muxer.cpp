@@ -98,10 +98,15 @@ void Muxer::start() {
 }
 
 void Muxer::write(AVPacket& packet, AVRational time_base, AVStream& stream) {
+  if (stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO && packet.pts < packet.dts)
+    fail("{}: the encoder would have a frame shown before it is decoded; try another --codec",
+         failure_);
   av_packet_rescale_ts(&packet, time_base, stream.time_base);
-  // A container's coarser clock can make two times equal.
+  // A container's coarser clock can make times equal. Where it allows that, they are parted by no
+  // more than a tick, or fast footage would be slowed to the clock's rate.
   std::int64_t& last = last_dts_[stream.index];
-  last = packet.dts = std::max(packet.dts, last + 1);
+  const bool may_repeat = (container().flags & AVFMT_TS_NONSTRICT) != 0 && packet.dts < last;
+  last = packet.dts = may_repeat ? last : std::max(packet.dts, last + 1);
   packet.pts = std::max(packet.pts, packet.dts);
   packet.stream_index = stream.index;
   packet.pos = -1;

@@ -33,6 +33,7 @@ class Muxer {
   int open_encoder(AVCodecContext& encoder, Dictionary& options) const;
   void start();
 
+  /// Throws for a picture whose times contradict each other.
   void write(AVPacket& packet, AVRational time_base, AVStream& stream);
   /// Null if the encoder has none ready.
   PacketPtr next_packet(AVCodecContext& encoder) const;

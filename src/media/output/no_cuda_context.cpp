@@ -1,4 +1,4 @@
-// Stands in for cuda_context.cpp in a build without CUDA or without ffnvcodec's headers.
+// Stands in for cuda_context.cpp in a build without ffnvcodec's headers.
 
 #include "media/output/cuda_context.hpp"
 

@@ -11,6 +11,6 @@ Owned<AVCodecContext> open_video_encoder(const Muxer& muxer, const Description& 
                                          int height, const EncoderOptions& options);
 
 /// Of the encoders that --codec chooses among, those that run here.
-std::vector<std::string> working_encoders(std::optional<int> gpu);
+std::vector<std::string> working_encoders();
 
 }  // namespace flowtrack::media

@@ -14,10 +14,11 @@ struct Description;
 struct EncoderOptions {
   std::string codec;  ///< a codec's or an encoder's name; empty is H.264 if the container takes it
   std::optional<int> quality;  ///< on x264's CRF scale: lower is better
-  std::string speed;           ///< the encoder's own preset
+  std::string speed;           ///< one of x264's presets, or one of the encoder's own
   int threads = 0;
-  std::optional<int> gpu;  ///< whose NVENC is tried first
-  bool live = false;       ///< hold no frames back, and keep the file playable as it grows
+  int gpu = 0;               ///< for NVENC,
+  bool prefers_gpu = false;  ///< which is then tried first
+  bool live = false;         ///< hold no frames back, and keep the file playable as it grows
 };
 
 /// Writes a video with an input's timing, colours and sound.
