@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <optional>
 
 #include "core/descriptor.hpp"
 #include "core/fail.hpp"
@@ -68,7 +67,11 @@ std::optional<Camera> ask(const std::string& device) {
   if (ioctl(file.get(), VIDIOC_QUERYCAP, &about) != 0 ||
       (about.device_caps & V4L2_CAP_VIDEO_CAPTURE) == 0)
     return std::nullopt;
-  return Camera{device, reinterpret_cast<const char*>(about.card), list_modes(file.get()), true};
+  const bool needs_set_up = (about.device_caps & V4L2_CAP_IO_MC) != 0;
+  return Camera{device,
+                fmt::format("{}{}", reinterpret_cast<const char*>(about.card),
+                            needs_set_up ? " (a bare sensor's input)" : ""),
+                list_modes(file.get()), true, needs_set_up};
 }
 
 }  // namespace
@@ -92,13 +95,18 @@ std::vector<Camera> list_cameras() {
   return cameras;
 }
 
+const Camera& choose_camera(std::span<const Camera> cameras) {
+  return *std::ranges::min_element(cameras, {}, [](const Camera& camera) {
+    return std::pair{camera.needs_set_up, !camera.usable};
+  });
+}
+
 std::string find_camera(const std::string& argument) {
   const auto cameras = list_cameras();
   if (cameras.empty())
     fail("{}: no camera was found; plug one in, or try `flowtrack track demo --show`", argument);
   if (argument != "camera") fail("there is no camera {}; `flowtrack devices` lists them", argument);
-  const auto usable = std::ranges::find_if(cameras, &Camera::usable);
-  return (usable != cameras.end() ? *usable : cameras.front()).device;
+  return choose_camera(cameras).device;
 }
 
 Camera describe_camera(const std::string& device) {
@@ -129,6 +137,26 @@ CameraMode choose_mode(std::span<const CameraMode> modes, const CameraMode& wish
           best->rate > 0 ? std::min(rate, best->rate) : rate};
 }
 
+std::optional<ColourCoding> camera_colour(const std::string& device) {
+  const Descriptor file{open(device.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC)};
+  v4l2_format format{.type = V4L2_BUF_TYPE_VIDEO_CAPTURE};
+  const v4l2_pix_format& now = format.fmt.pix;
+  if (!file || ioctl(file.get(), VIDIOC_G_FMT, &format) != 0) return std::nullopt;
+  const int space = static_cast<int>(now.colorspace);
+  const int matrix = now.ycbcr_enc != V4L2_YCBCR_ENC_DEFAULT ? static_cast<int>(now.ycbcr_enc)
+                                                             : V4L2_MAP_YCBCR_ENC_DEFAULT(space);
+  const int range = now.quantization != V4L2_QUANTIZATION_DEFAULT
+                        ? static_cast<int>(now.quantization)
+                        : V4L2_MAP_QUANTIZATION_DEFAULT(false, space, matrix);
+  const bool is_709 = matrix == V4L2_YCBCR_ENC_709 || matrix == V4L2_YCBCR_ENC_XV709 ||
+                      matrix == V4L2_YCBCR_ENC_SMPTE240M;
+  const bool is_2020 = matrix == V4L2_YCBCR_ENC_BT2020 || matrix == V4L2_YCBCR_ENC_BT2020_CONST_LUM;
+  return ColourCoding{is_709    ? ColourMatrix::bt709
+                      : is_2020 ? ColourMatrix::bt2020
+                                : ColourMatrix::bt601,
+                      range == V4L2_QUANTIZATION_FULL_RANGE};
+}
+
 std::string camera_advice(const std::string& device, int error) {
   if (error == EBUSY)
     return fmt::format("{0} is busy; close the program that uses it (`fuser -v {0}` names it)",
@@ -136,6 +164,12 @@ std::string camera_advice(const std::string& device, int error) {
   if (error == EACCES || error == EPERM) {
     return fmt::format(
         "no permission to use {}; run `sudo usermod -aG video $USER` and log in again", device);
+  }
+  if (error == EPIPE || error == ENOLINK) {
+    return fmt::format(
+        "{} streams only once media-ctl or libcamera has set it up; `flowtrack devices` lists "
+        "other cameras",
+        device);
   }
   return fmt::format("cannot open {}: {}", device, errno_text(error));
 }

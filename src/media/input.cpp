@@ -46,7 +46,7 @@ class Input::Impl {
     const int damage = context_.damage.count();
     damaged_frames_ += damage > std::exchange(damage_seen_, damage) ? 1 : 0;
     if (!decoded.frame) return false;
-    out.index = frames_++ + context_.skipped;
+    out.index = frames_++ + context_.skipped - skipped_at_start_;
     out.ticks = decoded.frame->pts - origin_;
     out.length = std::max<std::int64_t>(duration_of(*decoded.frame), 1);
     end_ = decoded.frame->pts + out.length;
@@ -148,6 +148,7 @@ class Input::Impl {
       }
     }
     origin_ = decoded.frame->pts;
+    skipped_at_start_ = context_.skipped;
     // A camera was asked for that rate, and its own clock tells what it gives.
     clock_.emplace(TrackClock::Rates{av_q2d(source_->info.description.time_base),
                                      1 / av_q2d(description_.frame_rate),
@@ -221,6 +222,7 @@ class Input::Impl {
   std::int64_t end_ = 0;        ///< and of the latest one's end
   double opening_seconds_ = 0;  ///< that come in a burst because they were held back, not late
   std::int64_t frames_ = 0;
+  std::int64_t skipped_at_start_ = 0;
   std::int64_t damaged_frames_ = 0;
   int damage_seen_ = 0;
   int gaps_ = 0;

@@ -25,6 +25,16 @@ TEST(CameraMode, IsMjpegOnlyWhereThatGivesTheRate) {
   EXPECT_THROW(chosen({"nv12"}), UsageError);
 }
 
+TEST(Camera, IsAWebcamBeforeABareSensor) {
+  std::vector<media::Camera> cameras{{"/dev/video0", "sensor", {}, true, true},
+                                     {"/dev/video1", "no permission"},
+                                     {"/dev/video32", "webcam", {}, true},
+                                     {"/dev/video34", "another", {}, true}};
+  EXPECT_EQ(media::choose_camera(cameras).name, "webcam");
+  cameras.resize(2);
+  EXPECT_EQ(media::choose_camera(cameras).name, "no permission");
+}
+
 TEST(CameraAdvice, SaysWhatToDo) {
   EXPECT_THAT(media::camera_advice("/dev/video0", EBUSY),
               testing::HasSubstr("fuser -v /dev/video0"));

@@ -9,6 +9,9 @@ function(flowtrack_stand_in name file)
   add_dependencies(program_tests stand_in_${name})
 endfunction()
 
+flowtrack_stand_in(webcam webcam.so webcam.cpp)
+target_link_libraries(stand_in_webcam PRIVATE ${CMAKE_DL_LIBS})
+
 if(NOT NvCodec_FOUND)
   return()
 endif()

@@ -4,6 +4,7 @@ extern "C" {
 #include <libavdevice/avdevice.h>
 }
 
+#include <array>
 #include <span>
 
 #include "core/layout.hpp"
@@ -69,6 +70,15 @@ const AVInputFormat* configure_camera(const std::string& device, const InputOpti
   return v4l2;
 }
 
+/// FFmpeg does not ask the driver, and untagged 720p would pass for BT.709.
+void tag_camera_colour(const std::string& device, AVCodecParameters& codec) {
+  const auto colour = camera_colour(device);
+  if (!colour || codec.codec_id != AV_CODEC_ID_RAWVIDEO) return;
+  constexpr std::array kMatrices{AVCOL_SPC_SMPTE170M, AVCOL_SPC_BT709, AVCOL_SPC_BT2020_NCL};
+  codec.color_space = kMatrices.at(static_cast<std::size_t>(colour->matrix));
+  codec.color_range = colour->full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+}
+
 }  // namespace
 
 Container::Container(const Location& location, SourceContext& context)
@@ -92,6 +102,7 @@ Container::Container(const Location& location, SourceContext& context)
   const auto best = std::ranges::max_element(streams, {}, rank);
   if (best == streams.end() || !is_moving_picture(**best)) fail("{} holds no video", location.name);
   video_ = *best;
+  if (location.kind == Kind::camera) tag_camera_colour(location.address, *video_->codecpar);
 }
 
 void Container::open() {

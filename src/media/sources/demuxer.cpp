@@ -89,7 +89,7 @@ PacketPtr Demuxer::read() {
       container_.video().codecpar->codec_id != AV_CODEC_ID_H264) {
     for (PacketPtr newer = own(av_packet_alloc());
          packet && av_read_frame(&container_.format(), newer.get()) >= 0;) {
-      std::swap(packet, newer);
+      if (newer->size > 0) std::swap(packet, newer);
       av_packet_unref(newer.get());
       ++context_.skipped;
     }
@@ -117,6 +117,8 @@ PacketPtr Demuxer::read_next() {
       context_.damage.note("invalid data in the container");
     } else if (code < 0) {
       judge_ending(code);
+    } else if (packet->size == 0 && container_.location().kind == Kind::camera) {
+      ++context_.skipped;  // FFmpeg empties a buffer that the driver calls bad
     } else if (packet->stream_index < std::ssize(lanes_)) {
       Lane& lane = lanes_[packet->stream_index];
       keep_clock(*packet, lane);

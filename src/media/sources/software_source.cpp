@@ -11,13 +11,36 @@ SoftwareSource::SoftwareSource(std::unique_ptr<Demuxer> demuxer, SourceContext& 
   info = demuxer_->describe();
   const Container& container = demuxer_->container();
   // Each frame thread would add a frame of delay to a live source.
-  decoder_ =
-      open_decoder(*container.video().codecpar, container.video().time_base,
-                   context.options.threads, info.live, &context.damage, container.location().name);
+  decoder_ = open_decoder(*container.video().codecpar, container.video().time_base,
+                          context.options.threads, info.live, &damage(), container.location().name);
+}
+
+Damage& SoftwareSource::damage() {
+  const bool is_camera = demuxer_->container().location().kind == Location::Kind::camera;
+  return is_camera ? camera_damage_ : context_.damage;
+}
+
+/// A webcam garbles a frame now and then, and most often its first. Only if that goes on is it
+/// damage, and the frames are then the best there are.
+bool SoftwareSource::drops_garbled_frame() {
+  constexpr int kMostInARow = 30;
+  if (camera_damage_.count() == 0) return false;
+  const bool drops = ++garbled_in_a_row_ <= kMostInARow;
+  if (drops) {
+    ++context_.skipped;
+  } else {
+    context_.damage.note(camera_damage_.first_sign());
+  }
+  camera_damage_.forgive();
+  return drops;
 }
 
 Decoded SoftwareSource::next() {
   Decoded decoded = decode();
+  for (; decoded.frame; decoded = decode()) {
+    if (camera_damage_.count() == 0) garbled_in_a_row_ = 0;
+    if (!drops_garbled_frame()) break;
+  }
   // A seek goes to a keyframe, and that may lie behind what has been delivered.
   while (has_sought_ && decoded.frame && decoded.frame->pts <= latest_pts_) decoded = decode();
   has_sought_ = false;
@@ -29,14 +52,14 @@ Decoded SoftwareSource::decode() {
   FramePtr frame = own(av_frame_alloc());
   for (int code = 0; (code = avcodec_receive_frame(decoder_.get(), frame.get())) != 0;) {
     if (code == AVERROR_EOF || (code == AVERROR(EAGAIN) && flushed_)) return {};
-    if (code != AVERROR(EAGAIN)) context_.damage.note(error_text(code));
+    if (code != AVERROR(EAGAIN)) damage().note(error_text(code));
     if (code == AVERROR(ENOMEM)) throw std::bad_alloc{};
     if (code == AVERROR(EAGAIN)) feed();
   }
   check_frame_size(frame->width, frame->height, demuxer_->container().location().name);
   if (damage_before_joining_) context_.damage.forgive(*std::exchange(damage_before_joining_, {}));
   if (frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
-    context_.damage.note("a frame could not be decoded whole");
+    damage().note("a frame could not be decoded whole");
   }
   // After one wild stamp FFmpeg's best effort goes by decoding times, which may be a frame off.
   if (frame->pts == AV_NOPTS_VALUE) frame->pts = frame->best_effort_timestamp;
@@ -52,8 +75,10 @@ void SoftwareSource::feed() {
   if (packet && !std::exchange(started_, true) && (packet->flags & AV_PKT_FLAG_KEY) == 0) {
     damage_before_joining_ = context_.damage.count();
   }
-  if (const int code = avcodec_send_packet(decoder_.get(), packet.get()); code < 0)
-    context_.damage.note(error_text(code));
+  if (const int code = avcodec_send_packet(decoder_.get(), packet.get()); code < 0) {
+    damage().note(error_text(code));
+    drops_garbled_frame();  // no picture will come of it
+  }
 }
 
 /// Where decoding is slower than the stream, the backlog is dropped up to a fresh keyframe.

@@ -14,12 +14,17 @@ class SoftwareSource final : public Source {
   void read_audio_until(std::int64_t pts) override { demuxer_->read_audio_until(pts); }
 
  private:
+  /// Where the decoder's complaints go.
+  Damage& damage();
+  bool drops_garbled_frame();
   Decoded decode();
   void feed();
   PacketPtr read_keeping_up();
 
   SourceContext& context_;
   std::unique_ptr<Demuxer> demuxer_;
+  Damage camera_damage_;  ///< since its last frame
+  int garbled_in_a_row_ = 0;
   Owned<AVCodecContext> decoder_;
   Clock::time_point last_read_;
   bool started_ = false;
