@@ -72,5 +72,15 @@ TEST_F(GpuDecoding, NoticesDamageAndGoesOnInSoftware) {
   EXPECT_EQ(times_of(here_.tracks("c.csv")).size(), 100);
 }
 
+TEST_F(GpuDecoding, LeavesVp9ToSoftwareWhichSeesItsDamage) {
+  here_.make_clip("in.webm",
+                  "-c:v libvpx-vp9 -deadline realtime -cpu-used 8 -g 30 -pix_fmt yuv420p "
+                  "-bsf:v 'noise=amount=eq(n\\,40)'",
+                  70, hd_);
+  const std::string report = expect_same("in.webm", "");
+  EXPECT_THAT(report, HasSubstr("NVDEC would not notice damage in vp9"));
+  EXPECT_THAT(report, HasSubstr("\"outcome\": \"damaged\""));
+}
+
 }  // namespace
 }  // namespace flowtrack::test
