@@ -30,7 +30,7 @@ flowtrack_tests(pipeline pipeline/pipeline_test.cpp)
 flowtrack_tests(program
   cli/batch_test.cpp cli/commands_test.cpp cli/flow_test.cpp cli/inputs_test.cpp cli/live_test.cpp
   cli/nvdec_test.cpp cli/outcomes_test.cpp cli/servers_test.cpp cli/tiff_test.cpp
-  cli/nvenc_test.cpp cli/video_output_test.cpp cli/webcam_test.cpp )
+  cli/nvenc_test.cpp cli/video_output_test.cpp cli/webcam_test.cpp cmake/cuda_choice_test.cpp)
 add_subdirectory(stand_ins)
 if(TARGET flowtrack-mpi)
   add_dependencies(program_tests flowtrack-mpi)
