@@ -26,6 +26,10 @@ flowtrack_tests(library
   render/overlay_test.cpp
   tracking/accuracy_test.cpp tracking/api_test.cpp tracking/dense_flow_test.cpp
   tracking/detection_test.cpp tracking/verdict_test.cpp)
+# The native half of scripts/test-aarch64.
+add_executable(transcript aarch64/transcript.cpp)
+target_link_libraries(transcript PRIVATE flowtrack_tracking)
+
 flowtrack_tests(pipeline pipeline/pipeline_test.cpp)
 flowtrack_tests(program
   cli/batch_test.cpp cli/commands_test.cpp cli/flow_test.cpp cli/inputs_test.cpp cli/live_test.cpp

@@ -3,7 +3,9 @@
 template <class T>
 struct LaneMask {
   static constexpr int kParts = kLanes / HWY_LANES(T);
-  std::array<hn::Mask<hn::ScalableTag<float>>, kParts> part;
+  // On Arm, the members of std::array and an implicit constructor would lack the target.
+  LaneMask() {}                                   // NOLINT(modernize-use-equals-default)
+  hn::Mask<hn::ScalableTag<float>> part[kParts];  // NOLINT(modernize-avoid-c-arrays)
 
   LaneMask operator&(const LaneMask& other) const {
     LaneMask result;
