@@ -3,7 +3,9 @@
 import numbers
 import operator
 import os
+import sys
 import threading
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Protocol
 
 import numpy as np
@@ -28,6 +30,15 @@ class Image(Protocol):
     def __dlpack_device__(self) -> tuple[int, int]: ...
 
 
+def _with_its_gpu_current(image: Image) -> AbstractContextManager[object]:
+    """PyTorch lends tensors of the current GPU only, and CuPy would wait for that one's stream."""
+    device = getattr(image, "device", None)
+    torch = sys.modules.get("torch")
+    if torch and isinstance(image, torch.Tensor):
+        device = torch.cuda.device(device)
+    return device if isinstance(device, AbstractContextManager) else nullcontext()
+
+
 def _lend(image: Image) -> object:
     if isinstance(image, np.ndarray):
         if image.dtype != np.uint8:
@@ -35,8 +46,10 @@ def _lend(image: Image) -> object:
         return np.ascontiguousarray(image)
     if not hasattr(image, "__dlpack__"):
         raise TypeError(f"an image must be an array or a tensor, not {type(image).__name__}")
-    on_gpu = image.__dlpack_device__()[0] == _DLPACK_CUDA
-    return image.__dlpack__(stream=_DEFAULT_STREAM) if on_gpu else image
+    if image.__dlpack_device__()[0] != _DLPACK_CUDA:
+        return image
+    with _with_its_gpu_current(image):
+        return image.__dlpack__(stream=_DEFAULT_STREAM)
 
 
 class Tracker:

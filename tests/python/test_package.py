@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import types
 
 import flowtrack
 import numpy as np
@@ -271,6 +272,41 @@ def test_a_mask_file_and_an_events_file(video, frames, tmp_path):
     assert first["x"].min() > 100
     np.testing.assert_array_equal(first["x"], tracks["x"][:5])
     assert (tmp_path / "e.csv").read_text().splitlines()[1] == "0,0.000000,0,born"
+
+
+@pytest.mark.parametrize("library", ["torch", "cupy"])
+def test_a_tensor_is_taken_with_its_own_gpu_current(frames, library, monkeypatch):
+    current = [0]
+
+    class Device:
+        def __init__(self, index):
+            self.index = index
+
+        def __enter__(self):
+            current.append(self.index)
+
+        def __exit__(self, *_):
+            current.pop()
+
+    class Tensor:
+        """Stands in for one on GPU 1, but lends host memory."""
+
+        device = 1 if library == "torch" else Device(1)
+
+        def __dlpack_device__(self):
+            return 2, 1
+
+        def __dlpack__(self, stream):
+            if current[-1] != 1:
+                raise BufferError("another GPU is current")
+            return frames[0].__dlpack__()
+
+    if library == "torch":
+        torch = types.SimpleNamespace(Tensor=Tensor, cuda=types.SimpleNamespace(device=Device))
+        monkeypatch.setitem(sys.modules, "torch", torch)
+    found = flowtrack.Tracker(backend="cpu", device=1).track(Tensor())
+    np.testing.assert_array_equal(found["x"], flowtrack.Tracker().track(frames[0])["x"])
+    assert current == [0]
 
 
 @needs_gpu
