@@ -8,6 +8,7 @@ int main(int argc, char** argv) {
   bool voted = false;
   const auto add = [&](const cli::Flags& flags) {
     return cli::add_batch_flags(flags, [&](const batch::Options& options) {
+      world.require_whole_job();
       voted = true;
       const int failure = mpi::World::agree_on(cli::kDone);
       return failure != cli::kDone ? failure : mpi::run_batch(world, options);

@@ -2,6 +2,11 @@
 
 #include <mpi.h>
 
+#include <cstdlib>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+
 namespace flowtrack::mpi {
 
 World::World() {
@@ -17,6 +22,19 @@ World::World() {
 }
 
 World::~World() { MPI_Finalize(); }
+
+void World::require_whole_job() const {
+  // The innermost launcher counts: under mpirun, Slurm's tasks are only its daemons.
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    const char* started = std::getenv(name);
+    if (started == nullptr) continue;
+    if (size_ > 1 || to_number(started).value_or(1) <= 1) return;
+    fail<UsageError>(
+        "{} ranks were started, but each finds itself alone; use `srun --mpi=pmix`, or the mpirun "
+        "of the MPI that flowtrack-mpi was built with",
+        started);
+  }
+}
 
 std::string World::broadcast(std::string text) {
   int size = static_cast<int>(text.size());

@@ -19,6 +19,9 @@ class World {
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] batch::Share share_of_machine() const { return share_; }
 
+  /// Throws if the launcher started ranks that MPI has not joined, each of which would do it all.
+  void require_whole_job() const;
+
   /// Every rank calls these two. They return rank 0's text, and the largest code.
   static std::string broadcast(std::string text);
   static int agree_on(int code);

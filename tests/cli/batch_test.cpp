@@ -217,6 +217,12 @@ TEST_F(Batch, ThreeRanksGiveTheFilesOfOneProcess) {
       "three");
   EXPECT_EQ(outcomes("three"), outcomes("one"));
   EXPECT_EQ(here_.sh(mpirun + "absent --out-dir none").code, 1);
+
+  const std::string alone = "ASAN_OPTIONS=detect_leaks=0 SLURM_STEP_NUM_TASKS=4 ";
+  EXPECT_THAT(here_.sh(alone + "flowtrack-mpi in --out-dir alone"),
+              FailsWith(2, "srun --mpi=pmix"));
+  EXPECT_FALSE(std::filesystem::exists(here_ / "alone"));
+  here_.ok(alone + "mpirun --allow-run-as-root -n 1 flowtrack-mpi in/a.mp4 --out-dir alone");
 }
 
 batch::Recipe recipe_of(std::string_view preset, std::optional<std::int64_t> window = {}) {
