@@ -61,8 +61,8 @@ std::string sort_key(const Name& name, const std::set<std::string>& lead_ins) {
   std::string lead_in;
   for (const auto& [before, whole, fraction, place] : name.numbers) {
     lead_in += before;
-    std::string digits =
-        std::string(kWidth - std::min(whole.size(), kWidth), '0') + whole + fraction;
+    std::string digits(kWidth - std::min(whole.size(), kWidth), '0');
+    digits.append(whole).append(fraction);
     digits.resize(std::max(digits.size(), 2 * kWidth), '0');
     if (before.ends_with('-') && lead_ins.contains(lead_in.substr(0, lead_in.size() - 1))) {
       for (char& digit : digits) digit = static_cast<char>('9' - digit + '0');
@@ -134,9 +134,9 @@ std::vector<fs::path> take_strays(std::vector<fs::path>& files) {
   const auto belongs = [series = numbered->stem().native()](const fs::path& file) {
     return has_number(file) || series.starts_with(file.stem().native());
   };
-  const auto rest = std::ranges::stable_partition(files, belongs);
-  std::vector<fs::path> strays{rest.begin(), rest.end()};
-  files.erase(rest.begin(), rest.end());
+  const auto rest = std::stable_partition(files.begin(), files.end(), belongs);
+  std::vector<fs::path> strays{rest, files.end()};
+  files.erase(rest, files.end());
   return strays;
 }
 

@@ -8,7 +8,6 @@ namespace flowtrack::test {
 namespace {
 
 using testing::ElementsAre;
-using testing::HasSubstr;
 using Outcomes = std::map<std::string, std::string>;
 
 class Batch : public testing::Test {

@@ -90,7 +90,7 @@ TEST_F(Inputs, KeepUnevenTimes) {
 }
 
 TEST_F(Inputs, WithRoundedTimesGiveSteadyVelocities) {
-  here_.make_clip("in.mkv", "-vf settb=1/240,setpts=N -r 240 " + kH264, 40);
+  here_.make_clip("in.mkv", "-vf settb=1/240,setpts=N -r 240 -frames:v 40 " + kH264, 40);
   here_.ok("for to in in.mp4 in.flv in.ts; do ffmpeg -v error -i in.mkv -c copy $to; done");
   for (const std::string name : {"in.mkv", "in.mp4", "in.flv", "in.ts"}) {
     here_.ok("flowtrack track --overwrite --tracks t.csv " + name);

@@ -14,6 +14,7 @@
 
 #include <cerrno>
 #include <chrono>
+#include <cstdlib>
 #include <deque>
 #include <fstream>
 #include <mutex>
@@ -153,4 +154,9 @@ extern "C" int stat(const char* path, struct stat* status) noexcept {
     status->st_rdev = makedev(kVideoForLinux, 0);
   }
   return result;
+}
+
+/// What `stat` becomes in a program that was built for glibc before 2.33, as conda's are.
+extern "C" int __xstat(int /*version*/, const char* path, struct stat* status) {
+  return stat(path, status);
 }
