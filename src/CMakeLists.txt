@@ -30,7 +30,7 @@ flowtrack_module(render
 
 flowtrack_module(tracking
   tracking/dense_flow.cpp tracking/flow_engine.cpp tracking/frame_clock.cpp
-  tracking/frame_ring.cpp tracking/plan.cpp tracking/point_engine.cpp
+  tracking/frame_ring.cpp tracking/guide_engine.cpp tracking/plan.cpp tracking/point_engine.cpp
   tracking/tracker.cpp
   USES flowtrack_render)
 

@@ -47,6 +47,7 @@ enum class EventKind : std::uint8_t {
   cut,           ///< the scene changed, or `restart` was called
   replaced,      ///< it gave way to an older point that came back, to keep to `max_points`
   removed,       ///< by `remove_point`
+  unmatched,     ///< nothing near where it should be looks like it
 };
 
 /// The enumerator's own name.

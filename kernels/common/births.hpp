@@ -1,7 +1,6 @@
 // New points: those that the user asks for, then corners in place of the detected ones that ended.
 #pragma once
 
-#include "kernels/common/match.hpp"
 #include "kernels/common/table.hpp"
 
 namespace flowtrack::kernels {
@@ -18,13 +17,12 @@ struct CarryRequests {
 
   template <class L>
   FT_INLINE void run(int item) const {
-    constexpr float kMinLikeness = 0.5F;
     Request& request = state.requests[item];
     if (!request.from_last_frame) return;
-    const Flow flow = photometric_flow<L>(state.before, state.now, request.position, {}, kMaxLevels,
-                                          state.settings);
+    const Flow flow = lucas_kanade<typename L::Window>(
+        state.before, state.now, request.position, state.settings.top_level, state.settings.flow);
     const Vec2 position = request.position + flow.shift;
-    if (flow.likeness < kMinLikeness || !state.now.level[0].contains(position)) return;
+    if (flow.status != FlowStatus::found || !state.now.level[0].contains(position)) return;
     L::once([&] { request.position = position; });
   }
 };

@@ -29,30 +29,6 @@ struct Field {
 /// Patch i starts at pixel kPatchStep * (i - 1), so the outer ones hang over the edge.
 FT_INLINE int patches_along(int side) { return (side - 1) / kPatchStep + 2; }
 
-FT_INLINE Vec2 as_vec2(int x, int y) { return {static_cast<float>(x), static_cast<float>(y)}; }
-
-/// The top-left of four pixels, and how far a position is towards the others.
-struct Between {
-  /// A position that is further outside than `slack` is moved in.
-  FT_INLINE Between(const Plane& plane, Vec2 position, float slack) {
-    position = {clamp(position.x, -slack, static_cast<float>(plane.width - 1) + slack),
-                clamp(position.y, -slack, static_cast<float>(plane.height - 1) + slack)};
-    const Vec2 corner{std::floor(position.x), std::floor(position.y)};
-    pixel = plane.at(static_cast<int>(corner.x), static_cast<int>(corner.y));
-    share = position - corner;
-  }
-
-  const std::uint8_t* pixel;
-  Vec2 share;
-};
-
-FT_INLINE float bilinear(const Plane& plane, Vec2 position) {
-  const Between at{plane, position, 0};
-  const std::uint8_t* below = at.pixel + plane.stride;
-  return mix(mix(at.pixel[0], at.pixel[1], at.share.x), mix(below[0], below[1], at.share.x),
-             at.share.y);
-}
-
 /// A patch of the first picture, to be compared with the second. Brightness is left out.
 class DensePatch {
  public:

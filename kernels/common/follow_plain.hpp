@@ -24,9 +24,9 @@ struct FollowPlain {
     FT_NO_UNROLL
     for (int pass = 0; pass < passes && loss == Verdict::none; ++pass) {
       const bool forward = pass == 0;
-      const Flow flow = lucas_kanade<typename L::template Window<false>>(
+      const Flow flow = lucas_kanade<typename L::Window>(
           forward ? state.before : state.now, forward ? state.now : state.before, origin + motion,
-          {}, settings.top_level, settings.flow);
+          settings.top_level, settings.flow);
       if (flow.status == FlowStatus::flat) {
         loss = Verdict::faded;
       } else if (forward) {

@@ -17,12 +17,15 @@ FT_INLINE Vec2 operator+(Vec2 a, Vec2 b) { return {a.x + b.x, a.y + b.y}; }
 FT_INLINE Vec2 operator-(Vec2 a, Vec2 b) { return {a.x - b.x, a.y - b.y}; }
 FT_INLINE Vec2 operator*(float scale, Vec2 a) { return {scale * a.x, scale * a.y}; }
 FT_INLINE float dot(Vec2 a, Vec2 b) { return std::fma(a.x, b.x, a.y * b.y); }
+FT_INLINE float length(Vec2 a) { return std::sqrt(dot(a, a)); }
+FT_INLINE Vec2 as_vec2(int x, int y) { return {static_cast<float>(x), static_cast<float>(y)}; }
 /// False for NaN, so a computation that has diverged is never near anything.
 FT_INLINE bool within(Vec2 a, Vec2 b, float distance) {
   return dot(a - b, a - b) <= square(distance);
 }
 FT_INLINE int nearest_int(float value) { return static_cast<int>(std::floor(value + 0.5F)); }
 FT_INLINE float mix(float a, float b, float share_of_b) { return std::fma(share_of_b, b - a, a); }
+FT_INLINE Vec2 mix(Vec2 a, Vec2 b, float share_of_b) { return a + share_of_b * (b - a); }
 
 /// The direction of a non-zero vector as a share of a full turn from the x axis, to 0.001. Unlike
 /// atan2, it rounds alike on every device.
@@ -49,6 +52,14 @@ FT_INLINE Mat2 operator*(const Mat2& a, const Mat2& b) {
   const Vec2 left = a * Vec2{b.xx, b.yx};
   const Vec2 right = a * Vec2{b.xy, b.yy};
   return {left.x, right.x, left.y, right.y};
+}
+FT_INLINE Mat2 operator*(float scale, const Mat2& m) {
+  return {scale * m.xx, scale * m.xy, scale * m.yx, scale * m.yy};
+}
+FT_INLINE Mat2 identity_plus(const Mat2& m) { return {1 + m.xx, m.xy, m.yx, 1 + m.yy}; }
+FT_INLINE Mat2 mix(const Mat2& a, const Mat2& b, float share_of_b) {
+  return {mix(a.xx, b.xx, share_of_b), mix(a.xy, b.xy, share_of_b), mix(a.yx, b.yx, share_of_b),
+          mix(a.yy, b.yy, share_of_b)};
 }
 FT_INLINE float determinant(const Mat2& m) { return m.xx * m.yy - m.xy * m.yx; }
 FT_INLINE Mat2 inverse(const Mat2& m) {

@@ -36,14 +36,10 @@ struct Phase {
   }
 };
 
-/// Sums over the valid part of a window, for picture J, template T and its gradient (gx, gy).
+/// Sums over the valid part of a window, for picture J and the template's gradient (gx, gy).
 struct Correlation {
   int jx = 0;  ///< J * gx
   int jy = 0;  ///< J * gy
-  // From photometric windows only:
-  int j = 0;   ///< J
-  int jj = 0;  ///< J * J
-  int jt = 0;  ///< J * T
 
   bool operator==(const Correlation&) const = default;
 };
@@ -55,8 +51,6 @@ struct Template {
   int xx = 0;  ///< gx * gx
   int xy = 0;
   int yy = 0;
-  int x = 0;  ///< gx, from photometric windows only
-  int y = 0;
   Cell own{};  ///< with the template's own picture; at whole pixels, only the first is filled
 
   bool operator==(const Template&) const = default;
@@ -72,7 +66,6 @@ enum class FlowStatus : std::uint8_t { found, outside, flat };
 
 struct Flow {
   Vec2 shift;
-  float likeness = 0;  ///< correlation of the two windows, from photometric windows only
   FlowStatus status = FlowStatus::found;
 };
 
@@ -83,10 +76,10 @@ FT_INLINE float blend(Vec2 share, Read read) {
   return mix(mix(read(0), read(1), share.x), mix(read(2), read(3), share.x), share.y);
 }
 
-/// Brightness constancy: the least-squares shift that makes J equal T.
-class PlainModel {
+/// The least-squares shift that makes J equal the template.
+class BrightnessConstancy {
  public:
-  FT_INLINE PlainModel(const Template& t, int pixels, Vec2 phase) {
+  FT_INLINE BrightnessConstancy(const Template& t, int pixels, Vec2 phase) {
     const auto xx = static_cast<float>(t.xx);
     const auto xy = static_cast<float>(t.xy);
     const auto yy = static_cast<float>(t.yy);
@@ -109,8 +102,6 @@ class PlainModel {
     return kSobelGain * (inverse_ * (own_ - correlation_at(share)));
   }
 
-  [[nodiscard]] FT_INLINE static float likeness(Vec2 /*share*/) { return 0; }
-
  private:
   /// OpenCV's default threshold, in our units: a mean squared slope of 0.1 in every direction.
   static constexpr float kMinTexture = 0.1F * kSobelGain * kSobelGain;
@@ -126,76 +117,6 @@ class PlainModel {
   bool textured_ = false;
 };
 
-/// The same, after J's mean and contrast have been matched to T's. T lies on whole pixels.
-class PhotometricModel {
- public:
-  FT_INLINE PhotometricModel(const Template& t, int pixels, Vec2 /*phase*/)
-      : per_pixel_{1 / static_cast<float>(pixels)},
-        mean_gradient_{per_pixel_ * Vec2{static_cast<float>(t.x), static_cast<float>(t.y)}},
-        mean_{per_pixel_ * static_cast<float>(t.own[0].j)},
-        own_{centred(t.own[0])} {
-    const float xx = static_cast<float>(t.xx) - mean_gradient_.x * static_cast<float>(t.x);
-    const float xy = static_cast<float>(t.xy) - mean_gradient_.x * static_cast<float>(t.y);
-    const float yy = static_cast<float>(t.yy) - mean_gradient_.y * static_cast<float>(t.y);
-    const float damping = kDamping * static_cast<float>(pixels);
-    textured_ = xx + yy > damping;
-    inverse_ = inverse({xx + damping, xy, xy, yy + damping});
-    roughness_ = (1 / (kSobelGain * kSobelGain * own_.variance)) * Vec2{xx, yy};
-  }
-
-  [[nodiscard]] FT_INLINE bool textured() const { return textured_; }
-
-  FT_INLINE void load(const Cell& cell) {
-    FT_UNROLL
-    for (int i = 0; i < 4; ++i) cell_[i] = centred(cell[i]);
-  }
-
-  [[nodiscard]] FT_INLINE Vec2 step(Vec2 share) const {
-    const Vec2 slope{blend(share, [&](int i) { return cell_[i].slope.x; }),
-                     blend(share, [&](int i) { return cell_[i].slope.y; })};
-    const float gain = std::sqrt(own_.variance / variance_at(share));
-    return kSobelGain * (inverse_ * (own_.slope - gain * slope));
-  }
-
-  [[nodiscard]] FT_INLINE float likeness(Vec2 share) const {
-    // Interpolation smooths J, which the variances at whole pixels don't show.
-    const float smoothing = dot(roughness_, {share.x * (1 - share.x), share.y * (1 - share.y)});
-    const float variance = variance_at(share) * larger(1 - smoothing, 0.5F);
-    const float covariance = blend(share, [&](int i) { return cell_[i].covariance; });
-    return smaller(covariance / std::sqrt(variance * own_.variance), 1.0F);
-  }
-
- private:
-  /// Keeps a straight edge from sliding along itself: a mean squared slope of 0.01.
-  static constexpr float kDamping = 0.01F * kSobelGain * kSobelGain;
-
-  struct Centred {
-    Vec2 slope;
-    float variance = 0;
-    float covariance = 0;
-  };
-
-  [[nodiscard]] FT_INLINE Centred centred(const Correlation& c) const {
-    const auto sum = static_cast<float>(c.j);
-    return {Vec2{static_cast<float>(c.jx), static_cast<float>(c.jy)} - sum * mean_gradient_,
-            larger(static_cast<float>(c.jj) - sum * sum * per_pixel_, 1.0F),
-            static_cast<float>(c.jt) - sum * mean_};
-  }
-
-  [[nodiscard]] FT_INLINE float variance_at(Vec2 share) const {
-    return blend(share, [&](int i) { return cell_[i].variance; });
-  }
-
-  float per_pixel_;
-  Vec2 mean_gradient_;
-  float mean_;
-  Centred own_;
-  Mat2 inverse_;
-  Vec2 roughness_;
-  std::array<Centred, 4> cell_{};
-  bool textured_ = false;
-};
-
 /// The part of a window centred on (x, y) whose pixels lie in the picture.
 FT_INLINE Rect visible_part(const Plane& plane, int x, int y, int radius) {
   const int side = 2 * radius + 1;
@@ -207,19 +128,18 @@ FT_INLINE Rect visible_part(const Plane& plane, int x, int y, int radius) {
 ///
 /// The mismatch is linear in the picture, so it is bilinear in the sub-pixel offset: one Cell of
 /// correlations serves every iteration that stays between the same four pixels.
-template <class Window, class Model>
-FT_INLINE Flow iterate(const Window& window, Model& model, const Plane& to, Vec2 centre,
-                       const FlowSettings& settings, float epsilon) {
+template <class Window>
+FT_INLINE Flow iterate(const Window& window, BrightnessConstancy& model, const Plane& to,
+                       Vec2 centre, const FlowSettings& settings, float epsilon) {
   constexpr float kNowhere = -1e9F;
   Vec2 corner{kNowhere, kNowhere};
   Vec2 position = centre;
-  Vec2 share;
   Vec2 last_step{kNowhere, kNowhere};
   FT_NO_UNROLL
   for (int i = 0; i < settings.iterations; ++i) {
-    share = position - corner;
+    Vec2 share = position - corner;
     if (!(share.x >= 0 && share.x <= 1 && share.y >= 0 && share.y <= 1)) {
-      if (!to.contains(position, kWindowSlack)) return {{}, 0, FlowStatus::outside};
+      if (!to.contains(position, kWindowSlack)) return {{}, FlowStatus::outside};
       corner = {std::floor(position.x), std::floor(position.y)};
       share = position - corner;
       model.load(window.correlate(to, static_cast<int>(corner.x) - settings.radius,
@@ -234,18 +154,16 @@ FT_INLINE Flow iterate(const Window& window, Model& model, const Plane& to, Vec2
     }
     last_step = step;
   }
-  if (!to.contains(position, kWindowSlack)) return {{}, 0, FlowStatus::outside};
-  return {position - centre, model.likeness(share), FlowStatus::found};
+  if (!to.contains(position, kWindowSlack)) return {{}, FlowStatus::outside};
+  return {position - centre, FlowStatus::found};
 }
 
 /// Improves `guess` on one level. Everything is in that level's pixels.
 template <class Window>
 FT_INLINE Flow flow_on_level(const Plane& from, const Plane& to, Vec2 point, Vec2 guess,
                              const FlowSettings& settings, bool finest) {
-  constexpr bool kPhotometric = Window::kPhotometric;
   // Interpolating the template is worth its cost only where this gives the final position.
-  const bool between_pixels = finest && !kPhotometric;
-  const int steps = between_pixels ? Phase::kSteps : 1;
+  const int steps = finest ? Phase::kSteps : 1;
   const int fine_x = nearest_int(point.x * static_cast<float>(steps)) * (Phase::kSteps / steps);
   const int fine_y = nearest_int(point.y * static_cast<float>(steps)) * (Phase::kSteps / steps);
   const int x = fine_x >> Phase::kBits;
@@ -254,25 +172,20 @@ FT_INLINE Flow flow_on_level(const Plane& from, const Plane& to, Vec2 point, Vec
   const Vec2 offset =
       (1.0F / Phase::kSteps) * Vec2{static_cast<float>(phase.x), static_cast<float>(phase.y)};
   const Vec2 start = Vec2{static_cast<float>(x), static_cast<float>(y)} + offset + guess;
-  if (!to.contains(start, kWindowSlack)) return {guess, 0, FlowStatus::outside};
+  if (!to.contains(start, kWindowSlack)) return {guess, FlowStatus::outside};
 
   const int radius = settings.radius;
   Rect valid = visible_part(from, x, y, radius);
-  if (kPhotometric || finest) {  // what has gone over the edge would hold the point back
+  if (finest) {  // what has gone over the edge would hold the point back
     valid = intersect(valid, visible_part(to, nearest_int(start.x), nearest_int(start.y), radius));
   }
-  if (valid.area() < kMinWindow) return {guess, 0, FlowStatus::outside};
+  if (valid.area() < kMinWindow) return {guess, FlowStatus::outside};
 
   Window window;
-  Template sums;
-  if constexpr (kPhotometric) {
-    sums = window.take(from, x - radius, y - radius, valid);
-  } else {
-    sums = between_pixels ? window.take(from, x - radius, y - radius, valid, phase)
-                          : window.take(from, x - radius, y - radius, valid);
-  }
-  std::conditional_t<kPhotometric, PhotometricModel, PlainModel> model{sums, valid.area(), offset};
-  if (!model.textured()) return {guess, 0, FlowStatus::flat};
+  const Template sums = finest ? window.take(from, x - radius, y - radius, valid, phase)
+                               : window.take(from, x - radius, y - radius, valid);
+  BrightnessConstancy model{sums, valid.area(), offset};
+  if (!model.textured()) return {guess, FlowStatus::flat};
 
   // A coarse level only has to land the next one within a fraction of a pixel.
   constexpr float kCoarseEpsilon = 0.05F;
@@ -284,12 +197,12 @@ FT_INLINE Flow flow_on_level(const Plane& from, const Plane& to, Vec2 point, Vec
 
 }  // namespace detail
 
-/// The shift that takes `point` from one picture to the next, starting from `guess` on level `top`.
+/// The shift that takes `point` from one picture to the next, starting on level `top`.
 /// A level that cannot tell passes its guess down; the status is that of the finest.
 template <class Window>
-FT_INLINE Flow lucas_kanade(const Pyramid& from, const Pyramid& to, Vec2 point, Vec2 guess, int top,
+FT_INLINE Flow lucas_kanade(const Pyramid& from, const Pyramid& to, Vec2 point, int top,
                             const FlowSettings& settings) {
-  Flow flow{level_scale(top + 1) * guess};
+  Flow flow;
   FT_NO_UNROLL
   for (int level = top; level >= 0; --level) {
     flow = detail::flow_on_level<Window>(from.level[level], to.level[level],

@@ -14,7 +14,7 @@
 #ifdef __CUDA_ARCH__
 #define FT_UNROLL _Pragma("unroll")
 #define FT_PRAGMA(text) _Pragma(#text)
-#define FT_UNROLL_BY(count) FT_PRAGMA(unroll count)
+#define FT_UNROLL_BY(count) FT_PRAGMA(unroll(count))
 #define FT_NO_UNROLL _Pragma("unroll 1")
 #else
 #define FT_UNROLL

@@ -32,6 +32,28 @@ struct Plane {
   }
 };
 
+/// The top-left of four pixels, and how far a position is towards the others.
+struct Between {
+  /// A position that is further outside than `slack` is moved in.
+  FT_INLINE Between(const Plane& plane, Vec2 position, float slack) {
+    position = {clamp(position.x, -slack, static_cast<float>(plane.width - 1) + slack),
+                clamp(position.y, -slack, static_cast<float>(plane.height - 1) + slack)};
+    const Vec2 corner{std::floor(position.x), std::floor(position.y)};
+    pixel = plane.at(static_cast<int>(corner.x), static_cast<int>(corner.y));
+    share = position - corner;
+  }
+
+  const std::uint8_t* pixel;
+  Vec2 share;
+};
+
+FT_INLINE float bilinear(const Plane& plane, Vec2 position) {
+  const Between at{plane, position, 0};
+  const std::uint8_t* below = at.pixel + plane.stride;
+  return mix(mix(at.pixel[0], at.pixel[1], at.share.x), mix(below[0], below[1], at.share.x),
+             at.share.y);
+}
+
 /// Pixel (x, y) of level n + 1 lies on pixel (2x, 2y) of level n.
 struct Pyramid {
   std::array<Plane, kMaxLevels> level{};
@@ -39,6 +61,7 @@ struct Pyramid {
 };
 
 FT_INLINE float level_scale(int level) { return std::bit_cast<float>((127 - level) << 23); }
+FT_INLINE float level_pixel(int level) { return std::bit_cast<float>((127 + level) << 23); }
 
 enum class Channels : std::uint8_t { gray, rgb, bgr };
 

@@ -1,160 +1,141 @@
-// A wide search for added points that Lucas-Kanade has lost, such as a thrown ball.
+// Searching for the user's lost points: near where they were carried and, just after their loss,
+// far and wide, as for a thrown ball.
 #pragma once
 
-#include "kernels/common/peak.hpp"
-#include "kernels/common/settle.hpp"
+#include "kernels/common/recover.hpp"
+#include "kernels/common/search_tile.hpp"
 
 namespace flowtrack::kernels {
 
-/// The square of level-1 pixels that one search covers.
-struct SearchArea {
-  FT_INLINE static int side_for(int radius) { return divide_up(2 * radius, kLanes) * kLanes; }
+inline constexpr int kWideSide = 9;  ///< in tiles
+inline constexpr int kWideTiles = kWideSide * kWideSide;
 
-  FT_INLINE SearchArea(const State& state, int search)
-      : side{side_for(state.settings.search_radius)},
-        row{state.tally->search_row[search]},
-        scores{state.search_scores + std::ptrdiff_t{search} * side * side} {
-    const Point& point = state.followed[row];
-    const Vec2 centre = point.position + state.memory[point.slot].lag;
-    left = nearest_int(0.5F * centre.x) - side / 2;
-    top = nearest_int(0.5F * centre.y) - side / 2;
-  }
-
-  [[nodiscard]] FT_INLINE Vec2 position(Key peak) const {
-    const auto at = static_cast<int>(key_tie_breaker(peak));
-    const int x = left + at % side;
-    const int y = top + at / side;
-    return {static_cast<float>(2 * x), static_cast<float>(2 * y)};
-  }
-
-  int side;
-  int row;
-  float* scores;
-  int left = 0;
-  int top = 0;
-};
-
-/// When more points than there are searches fail at once, something has covered them.
-FT_INLINE bool is_searched(const State& state, int search) {
-  return search < state.tally->searches && state.tally->searches <= kMaxSearches;
+FT_INLINE bool is_searched_widely(const State& state, int wide) {
+  const int searches = state.tally->wide_searches;
+  return wide >= 0 && wide < searches && searches <= kMaxWideSearches;
 }
 
-/// One item per row. The searches are independent, so their order is free.
-struct ListSearches {
+/// Since a lost point was last seen, if it is now at `fit`.
+FT_INLINE Vec2 mean_motion(const TrackState& track, const Fit& fit) {
+  return (1 / static_cast<float>(track.frames_lost)) * (fit.position - track.last_seen);
+}
+
+/// One warp per tile of each wide search.
+struct SearchWidely {
   State state;
 
-  [[nodiscard]] FT_INLINE int count() const { return state.settings.capacity; }
-
-  FT_INLINE void operator()(int row) const {
-    const Point& point = state.followed[row];
-    if (!point.added || point.status != Status::lost) return;
-    if (point.verdict == Verdict::left || point.verdict == Verdict::masked) return;
-    const Memory& memory = state.memory[point.slot];
-    if (memory.frames_lost > 1 && !is_on_own_course(memory)) return;
-    const int search = atomic_add(state.tally->searches, 1);
-    if (search < kMaxSearches) state.tally->search_row[search] = row;
-  }
-};
-
-/// One warp per line of a search area; each lane correlates the anchor at one place.
-struct ScoreSearches {
-  State state;
-
-  [[nodiscard]] FT_INLINE int count() const {
-    return kMaxSearches * SearchArea::side_for(state.settings.search_radius);
-  }
+  [[nodiscard]] FT_INLINE static int count() { return kMaxWideSearches * kWideTiles; }
 
   template <class L>
   FT_INLINE void run(int item) const {
-    const int side = SearchArea::side_for(state.settings.search_radius);
-    if (!is_searched(state, item / side)) return;
-    const SearchArea area{state, item / side};
-    const int slot = state.followed[area.row].slot;
-    const Anchors& anchors = state.anchors[slot];
-    const AnchorPixels& pixels = state.memory[slot].has_recent ? anchors.recent : anchors.birth;
-    const Plane& plane = state.now.level[1];
-    const int y = area.top + item % side;
-    for (int column = 0; column < side; column += kLanes) {
-      const int x = area.left + column;
-      const bool inside = y >= 0 && y < plane.height && x > -kLanes && x < plane.width;
-      L::store(inside ? correlate<L>(pixels, plane, x, y) : typename L::Float{0.0F},
-               area.scores + (item % side * side + column));
+    if (!is_searched_widely(state, item / kWideTiles)) return;
+    const Point& point = state.followed[state.tally->wide_search_row[item / kWideTiles]];
+    const TrackState& track = state.tracks[point.slot];
+    const int tile = item % kWideTiles;
+    const Vec2 offset = as_vec2(tile % kWideSide - kWideSide / 2, tile / kWideSide - kWideSide / 2);
+    const Vec2 centre = point.position + kTileSide * level_pixel(track.level + 1) * offset;
+    const Peak peak = SearchTile<L>{state, point.slot, track.newest_look, centre}.best(0);
+    L::once([&] { state.wide_peaks[item] = peak; });
+  }
+};
+
+/// Warps take turns at each search's finds, whose number the host does not know.
+struct TryFinds {
+  State state;
+
+  [[nodiscard]] FT_INLINE int count() const {
+    return smaller(kFinds * state.settings.capacity, 4096);
+  }
+
+  template <class L>
+  FT_INLINE void run(int warp) const {
+    for (int i = warp; i < kFinds * state.tally->searches; i += count()) {
+      Search& search = state.searches[i / kFinds];
+      const Fit fit = try_find<L>(search, i % kFinds);
+      L::once([&] { search.finds[i % kFinds] = fit; });
     }
   }
 
  private:
-  /// Uses the anchor's samples that fall on pixels of level 1.
+  static constexpr int kFinds = Search::kWide + 1;
+
   template <class L>
-  FT_INLINE typename L::Float correlate(const AnchorPixels& pixels, const Plane& plane, int x,
-                                        int y) const {
-    using Float = typename L::Float;
-    constexpr float kMidGray = 128;
-    const Disc& disc = *state.disc;
-    float weight = 0;
-    float t = 0;
-    float tt = 0;
-    Float i = 0.0F;
-    Float ii = 0.0F;
-    Float ti = 0.0F;
-    for (const int sample : disc.even) {
-      const float w = disc.weight[sample];
-      const float anchor = static_cast<float>(pixels[sample] & 255) - kMidGray;
-      const Float picture = L::load_pixels(plane.at(x + static_cast<int>(disc.x[sample]) / 2,
-                                                    y + static_cast<int>(disc.y[sample]) / 2)) -
-                            kMidGray;
-      weight += w;
-      t += w * anchor;
-      tt += w * anchor * anchor;
-      i = L::fma(picture, w, i);
-      ii = L::fma(picture * w, picture, ii);
-      ti = L::fma(picture, w * anchor, ti);
-    }
-    // Twice the covariance over the summed variances: a correlation that also asks for the same
-    // contrast, so that noise in a flat area does not score.
-    const Float variances = ii - i * i * (1 / weight) + (tt - t * t / weight + weight);
-    return L::select(covers<L>(plane, L::index() + static_cast<float>(x), static_cast<float>(y)),
-                     (ti - i * (t / weight)) * 2.0F / variances, 0.0F);
+  [[nodiscard]] FT_INLINE Fit try_find(const Search& search, int find) const {
+    using namespace threshold;
+    const Point& point = state.followed[search.row];
+    const TrackState& track = state.tracks[point.slot];
+    const bool wide = find == Search::kWide;
+    const int look = wide ? track.newest_look : find;
+    if (wide ? !is_searched_widely(state, search.wide) : !has_turn(track, look)) return {};
+    const Peak peak =
+        wide ? widest_peak<L>(search.wide, level_pixel(track.level + 1))
+             : SearchTile<L>{state, point.slot, look, point.position}.best(kSearchPull / 20);
+    const bool is_clear =
+        peak.misfit < (wide ? kWideRival : kSearchRival) * peak.rival ||
+        (!wide && within(peak.position, point.position, kSearchNear * track.pixel()));
+    if (peak.misfit > (wide ? kWidePeak : kSearchMisfit) || !is_clear) return {};
+    const Fit fit = fit_look<L>(state, point.slot, look, peak.position);
+    return (wide ? has_jumped_to<L>(track, fit) : is_return<L>(state, point, fit)) ? fit : Fit{};
+  }
+
+  /// After a while the looks take turns, so that a hidden point costs little more than a seen one.
+  FT_INLINE static bool has_turn(const TrackState& track, int look) {
+    return look < track.looks && (track.frames_lost <= threshold::kEagerFrames ||
+                                  track.frames_lost % track.looks == look);
+  }
+
+  template <class L>
+  [[nodiscard]] FT_INLINE Peak widest_peak(int wide, float pixel) const {
+    const Peak* peaks = state.wide_peaks + std::ptrdiff_t{wide} * kWideTiles;
+    const auto least = [&](auto is_allowed) {
+      Key best = 0;
+      for (int tile = L::first(); tile < kWideTiles; tile += L::kStride) {
+        if (is_allowed(peaks[tile]))
+          best = larger(best, make_key(1 / (1 + peaks[tile].misfit), tile));
+      }
+      best = L::maximum(best);
+      return best != 0 ? peaks[key_tie_breaker(best)] : Peak{};
+    };
+    Peak peak = least([](const Peak& /*any*/) { return true; });
+    const Peak other = least([&](const Peak& each) {
+      return !within(each.position, peak.position, threshold::kRivalGap * pixel);
+    });
+    peak.rival = smaller(peak.rival, other.misfit);
+    return peak;
+  }
+
+  /// What is at `fit` must be new in that place, or have come there from where the point was.
+  template <class L>
+  [[nodiscard]] FT_INLINE bool has_jumped_to(const TrackState& track, const Fit& fit) const {
+    if (fit.misfit > threshold::kWideMisfit || state.forbids(fit.position) != Verdict::none)
+      return false;
+    const Origin origin = step_back<L>(state, fit.position,
+                                       dominant_motion(state, fit.position).at_centre, track.level);
+    return origin.misfit > fit.misfit + threshold::kNovelty ||
+           within(origin.motion, mean_motion(track, fit), threshold::kSearchNear * track.pixel());
   }
 };
 
-/// One warp per search. A find must be clear, unrivalled, and new in that place.
+/// One item per search: takes the best find nearby, or else the one far away.
 struct SettleSearches {
   State state;
 
-  [[nodiscard]] FT_INLINE static int count() { return kMaxSearches; }
+  [[nodiscard]] FT_INLINE int count() const { return state.settings.capacity; }
 
-  template <class L>
-  FT_INLINE void run(int search) const {
-    constexpr float kMinPeak = 0.6F;
-    constexpr float kMaxRival = 0.85F;
-    constexpr float kMinLikeness = 0.85F;
-    constexpr float kMaxKinshipLoss = 0.2F;
-    constexpr float kNovelty = 0.1F;
-    if (!is_searched(state, search)) return;
-    const SearchArea area{state, search};
-    const Key peak = find_peak<L>(area.scores, area.side);
-    const Key rival = find_peak<L>(area.scores, area.side, static_cast<int>(key_tie_breaker(peak)),
-                                   kAnchorRadius / 3);
-    if (key_score(peak) < kMinPeak || key_score(rival) > kMaxRival * key_score(peak)) return;
-
-    const Point& point = state.previous[area.row];
-    Match match = fit_anchors<L>(state, point.slot, area.position(peak), 0);
-    if (!convincing(match.fit, kMinLikeness) ||
-        match.kinship < state.memory[point.slot].usual_kinship - kMaxKinshipLoss ||
-        state.forbids(match.fit.position) != Verdict::none)
-      return;
-
-    const Vec2 place = match.fit.position;
-    const Surroundings around{state, place};
-    const Flow back =
-        photometric_flow<L>(state.now, state.before, place, -1 * around.local, 0, state.settings);
-    if (back.likeness > match.fit.likeness - kNovelty) return;
-
-    // A lost point's row has been carried along since it was last seen.
-    const auto frames = static_cast<float>(state.memory[point.slot].frames_lost);
-    const Vec2 motion = (1 / frames) * (place - point.position + (frames - 1) * around.dominant);
-    match.flow_likeness = match.fit.likeness;
-    L::once([&] { accept(state, area.row, match, motion, around); });
+  FT_INLINE void operator()(int item) const {
+    if (item >= state.tally->searches) return;
+    const Search& search = state.searches[item];
+    const Point& point = state.followed[search.row];
+    const TrackState& track = state.tracks[point.slot];
+    int best = 0;
+    for (int look = 1; look < kLooks; ++look) {
+      if (search.finds[look].misfit < search.finds[best].misfit) best = look;
+    }
+    if (const Fit& near = search.finds[best]; near.misfit < Fit::kFailed) {
+      take_back(state, search.row, near, best, point.motion);
+    } else if (const Fit& far = search.finds[Search::kWide]; far.misfit < Fit::kFailed) {
+      take_back(state, search.row, far, track.newest_look, mean_motion(track, far));
+    }
   }
 };
 

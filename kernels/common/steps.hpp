@@ -9,23 +9,47 @@
 #include "kernels/common/births.hpp"
 #include "kernels/common/dense_refine.hpp"
 #include "kernels/common/follow_plain.hpp"
+#include "kernels/common/guide_steps.hpp"
 #include "kernels/common/overlay.hpp"
 #include "kernels/common/search.hpp"
+#include "kernels/common/settle.hpp"
 
 namespace flowtrack::kernels {
 
+/// Two independent steps on lanes as one, which saves the GPU a launch.
+template <class First, class Second>
+struct Beside {
+  First first;
+  Second second;
+
+  [[nodiscard]] FT_INLINE int count() const { return first.count() + second.count(); }
+
+  template <class L>
+  FT_INLINE void run(int item) const {
+    if (item < first.count()) return first.template run<L>(item);
+    second.template run<L>(item - first.count());
+  }
+};
+
 /// `step(item)` on one thread.
-using ThreadStep = std::variant<MakeRelief, CompareCorners, CollectVotes, FindLocalMotion,
-                                SettleClearPoints, ListSearches, ServeRequests, ClaimCells,
-                                RankCorners, ExtendTrails, InkTrails, BlendInk, SearchPatches,
-                                BlendPatches, CheckBothWays, WarpPicture, LineariseFlow, RelaxFlow>;
+struct ThreadStep
+    : std::variant<CompareCorners, SettleSearches, ServeRequests, ClaimCells, RankCorners,
+                   ExtendTrails, InkTrails, BlendInk, SearchPatches, BlendPatches, CheckBothWays,
+                   WarpPicture, LineariseFlow, RelaxFlow> {
+  using variant::variant;
+};
 
 /// `step.run<Lanes>(item)` on 32 lanes; see lanes.hpp.
-using WarpStep = std::variant<CorrelateShifts, PickShift, FindStrongestCorner, FollowPlain,
-                              FlowPoints, MatchPoints, FitDominantMotion, SettleDoubtfulPoints,
-                              ScoreSearches, SettleSearches, CarryRequests, ChooseLastPriority>;
+struct WarpStep : std::variant<Beside<SurveyScene, SearchBlocks>, RefineBlocks,
+                               Beside<JudgeScene, RefineBlocks>, FindStrongestCorner, FollowPlain,
+                               StepPoints, FitDominantMotion, SettlePoints, SearchWidely, TryFinds,
+                               CarryRequests, ChooseLastPriority> {
+  using variant::variant;
+};
 
 /// See scan.hpp.
-using ScanStep = std::variant<CompactTable, AppendRequests, BearCorners>;
+struct ScanStep : std::variant<CompactTable, AppendRequests, BearCorners> {
+  using variant::variant;
+};
 
 }  // namespace flowtrack::kernels

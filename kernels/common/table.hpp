@@ -6,15 +6,7 @@
 
 namespace flowtrack::kernels {
 
-/// Hardly a point survived, and either they were many or the pictures are unlike as a whole.
-FT_INLINE bool is_scene_cut(const State& state) {
-  constexpr int kMany = 30;
-  constexpr float kUnlike = 0.25F;
-  const int survivors = state.tally->survivors;
-  const int all = survivors + state.tally->casualties;
-  return state.restart ||
-         (10 * survivors < all && (all >= kMany || state.shift->likeness < kUnlike));
-}
+FT_INLINE bool is_scene_cut(const State& state) { return state.restart || state.scene->cut; }
 
 /// Keeps new points away from a live one.
 FT_INLINE void occupy(const State& state, Vec2 position) {

@@ -1,6 +1,7 @@
 // The reference for lanes.hpp and for Lucas-Kanade's Window: plain loops, no tricks.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <functional>
 
@@ -9,11 +10,8 @@
 
 namespace flowtrack::kernels::cpu {
 
-template <bool Photometric>
 class ScalarWindow {
  public:
-  static constexpr bool kPhotometric = Photometric;
-
   Template take(const Plane& plane, int left, int top, Rect valid) {
     Template sums = take(plane, left, top, valid, {});
     sums.own = {sums.own[0]};
@@ -27,12 +25,9 @@ class ScalarWindow {
       for (int x = valid.left; x < valid.right; ++x) {
         const Gradient g = gradient_between(plane, left + x, top + y, phase);
         gradient_[y][x] = g;
-        gray_[y][x] = *plane.at(left + x, top + y);
         sums.xx += g.x * g.x;
         sums.xy += g.x * g.y;
         sums.yy += g.y * g.y;
-        sums.x += Photometric ? g.x : 0;
-        sums.y += Photometric ? g.y : 0;
       }
     }
     sums.own = correlate(plane, left, top);
@@ -63,11 +58,6 @@ class ScalarWindow {
         const int j = *plane.at(left + x, top + y);
         sums.jx += j * gradient_[y][x].x;
         sums.jy += j * gradient_[y][x].y;
-        if constexpr (Photometric) {
-          sums.j += j;
-          sums.jj += j * j;
-          sums.jt += j * gray_[y][x];
-        }
       }
     }
     return sums;
@@ -75,7 +65,6 @@ class ScalarWindow {
 
   Rect valid_;
   std::array<std::array<Gradient, kMaxWindow>, kMaxWindow> gradient_{};
-  std::array<std::array<int, kMaxWindow>, kMaxWindow> gray_{};
 };
 
 template <class T>
@@ -125,11 +114,14 @@ struct ScalarLanes : SingleThread {
   using Float = LaneArray<float>;
   using Int = LaneArray<int>;
   using Mask = LaneArray<bool>;
-  template <bool Photometric>
-  using Window = ScalarWindow<Photometric>;
+  using Window = ScalarWindow;
 
   static Float fma(const Float& a, const Float& b, const Float& c) {
     return Float::map([](float x, float y, float z) { return std::fma(x, y, z); }, a, b, c);
+  }
+  static Float min(const Float& a, const Float& b) { return Float::map(smaller<float>, a, b); }
+  static Float sqrt(const Float& a) {
+    return Float::map([](float x) { return std::sqrt(x); }, a);
   }
   static Float max(const Float& a, const Float& b) { return Float::map(larger<float>, a, b); }
   static Float floor(const Float& a) {
@@ -144,6 +136,10 @@ struct ScalarLanes : SingleThread {
   static Float to_float(const Int& a) { return Float::map(std::identity{}, a); }
 
   static Float byte(const Int& word, int index) { return to_float(word >> 8 * index & 255); }
+  static Int dot(const Int& a, const Int& b, Int sum) {
+    for (int shift = 0; shift < 32; shift += 8) sum = sum + (a >> shift & 255) * (b >> shift & 255);
+    return sum;
+  }
   static Int bits(const Float& a) { return Int::map(std::bit_cast<int, float>, a); }
   static Float from_bits(const Int& a) { return Float::map(std::bit_cast<float, int>, a); }
 
@@ -152,8 +148,8 @@ struct ScalarLanes : SingleThread {
   static LaneArray<T> load(const T* from) {
     return LaneArray<T>::map([=](int i) { return from[i]; }, numbers());
   }
-  static Float load_pixels(const std::uint8_t* from) {
-    return Float::map([=](int i) { return from[i]; }, numbers());
+  static Float load_pixels(const std::uint8_t* from, int stride) {
+    return Float::map([=](int i) { return from[i / 16 * stride + i % 16]; }, numbers());
   }
   template <class T>
   static void store(const LaneArray<T>& values, T* to) {
@@ -162,14 +158,27 @@ struct ScalarLanes : SingleThread {
   static Float gather(const Plane& plane, const Int& x, const Int& y) {
     return Float::map([&](int column, int row) { return *plane.at(column, row); }, x, y);
   }
-  static std::array<Int, 4> gather_rows(const Plane& plane, const Int& x, const Int& y) {
-    std::array<Int, 4> rows;
-    for (int row = 0; row < 4; ++row) {
-      for (int i = 0; i < kLanes; ++i)
-        std::memcpy(&rows[row].lane[i], plane.at(x.lane[i], y.lane[i] + row), 4);
-    }
-    return rows;
+  static Float gather(const float* values, const Int& index) {
+    return Float::map([=](int i) { return values[i]; }, index);
   }
+  template <int Rows, int Words = 1>
+  static auto gather_rows(const Plane& plane, const Int& x, const Int& y) {
+    std::array<Int, std::size_t{Rows} * Words> words;
+    for (int k = 0; k < Rows * Words; ++k) {
+      for (int i = 0; i < kLanes; ++i) {
+        std::memcpy(&words[k].lane[i], plane.at(x.lane[i] + k % Words * 4, y.lane[i] + k / Words),
+                    4);
+      }
+    }
+    return words;
+  }
+
+  static bool any(const Mask& mask) { return std::ranges::count(mask.lane, true) > 0; }
+  static int argmax(const Float& values) {
+    const Int order = bits(values);
+    return static_cast<int>(std::ranges::max_element(order.lane) - order.lane.begin());
+  }
+  static float read(const Float& values, int lane) { return values.lane[lane]; }
 
   template <std::size_t N>
   static std::array<float, N> sum(std::array<Float, N> values) {

@@ -75,12 +75,15 @@ struct SimdLanes : SingleThread {
   using Float = Floats;
   using Int = Ints;
   using Mask = Flags;
-  template <bool Photometric>
-  using Window = SimdWindow<Photometric>;
+  using Window = SimdWindow;
 
   static Float fma(const Float& a, const Float& b, const Float& c) {
     FT_EACH_PART(Float, hn::MulAdd(a.part[i], b.part[i], c.part[i]));
   }
+  static Float min(const Float& a, const Float& b) {
+    FT_EACH_PART(Float, hn::Min(a.part[i], b.part[i]));
+  }
+  static Float sqrt(const Float& a) { FT_EACH_PART(Float, hn::Sqrt(a.part[i])); }
   static Float max(const Float& a, const Float& b) {
     FT_EACH_PART(Float, hn::Max(a.part[i], b.part[i]));
   }
@@ -97,6 +100,11 @@ struct SimdLanes : SingleThread {
   }
 
   static Float byte(const Int& word, int index) { return to_float(word >> 8 * index & 255); }
+  static Int dot(const Int& a, const Int& b, const Int& sum) {
+    constexpr int kEvenBytes = 0x00FF00FF;
+    return sum + dot_shorts(a & kEvenBytes, b & kEvenBytes) +
+           dot_shorts(a >> 8 & kEvenBytes, b >> 8 & kEvenBytes);
+  }
   static Int bits(const Float& a) { FT_EACH_PART(Int, hn::BitCast(Int::kTag, a.part[i])); }
   static Float from_bits(const Int& a) { FT_EACH_PART(Float, hn::BitCast(Float::kTag, a.part[i])); }
 
@@ -105,11 +113,12 @@ struct SimdLanes : SingleThread {
   static LaneVector<T> load(const T* from) {
     FT_EACH_PART(LaneVector<T>, hn::LoadU(result.kTag, from + i * Float::kWidth));
   }
-  static Float load_pixels(const std::uint8_t* from) {
+  static Float load_pixels(const std::uint8_t* from, int stride) {
     const hn::Rebind<std::uint8_t, hn::ScalableTag<float>> bytes;
+    const auto first = [=](int lane) { return from + (lane / 16 * stride + lane % 16); };
     FT_EACH_PART(
         Float, hn::ConvertTo(Float::kTag,
-                             hn::PromoteTo(Int::kTag, hn::LoadU(bytes, from + i * Float::kWidth))));
+                             hn::PromoteTo(Int::kTag, hn::LoadU(bytes, first(i * Float::kWidth)))));
   }
   template <class T>
   static void store(const LaneVector<T>& values, T* to) {
@@ -119,10 +128,32 @@ struct SimdLanes : SingleThread {
   static Float gather(const Plane& plane, const Int& x, const Int& y) {
     return byte(gather_words(plane.origin, y * plane.stride + x), 0);
   }
-  static std::array<Int, 4> gather_rows(const Plane& plane, const Int& x, const Int& y) {
+  static Float gather(const float* values, const Int& index) {
+    FT_EACH_PART(Float, hn::GatherIndex(Float::kTag, values, index.part[i]));
+  }
+  template <int Rows, int Words = 1>
+  static auto gather_rows(const Plane& plane, const Int& x, const Int& y) {
     const Int offset = y * plane.stride + x;
-    return {gather_words(plane.at(0, 0), offset), gather_words(plane.at(0, 1), offset),
-            gather_words(plane.at(0, 2), offset), gather_words(plane.at(0, 3), offset)};
+    std::array<Int, std::size_t{Rows} * Words> words;
+    for (int k = 0; k < Rows * Words; ++k)
+      words[k] = gather_words(plane.at(k % Words * 4, k / Words), offset);
+    return words;
+  }
+
+  static bool any(const Mask& mask) {
+    auto either = mask.part[0];
+    for (int i = 1; i < Float::kParts; ++i) either = hn::Or(either, mask.part[i]);
+    return !hn::AllFalse(Float::kTag, either);
+  }
+  static int argmax(const Float& values) {
+    std::array<int, kLanes> order{};
+    store(bits(values), order.data());
+    return static_cast<int>(std::ranges::max_element(order) - order.begin());
+  }
+  static float read(const Float& values, int lane) {
+    PerLane all{};
+    store(values, all.data());
+    return all[lane];
   }
 
   template <std::size_t N>
@@ -139,6 +170,20 @@ struct SimdLanes : SingleThread {
   }
 
  private:
+  /// The sum of the products of each lane's two halves.
+  static Int dot_shorts(const Int& a, const Int& b) {
+    const hn::ScalableTag<std::int16_t> shorts;
+    Int result;
+    for (int i = 0; i < Int::kParts; ++i) {
+      auto second = hn::Zero(Int::kTag);
+      const auto first = hn::ReorderWidenMulAccumulate(Int::kTag, hn::BitCast(shorts, a.part[i]),
+                                                       hn::BitCast(shorts, b.part[i]),
+                                                       hn::Zero(Int::kTag), second);
+      result.part[i] = hn::RearrangeToOddPlusEven(first, second);
+    }
+    return result;
+  }
+
   static Int gather_words(const std::uint8_t* origin, const Int& offset) {
     const auto* words = reinterpret_cast<const std::int32_t*>(origin);
     FT_EACH_PART(Int, hn::GatherOffset(Int::kTag, words, offset.part[i]));

@@ -1,11 +1,8 @@
 // Lucas-Kanade's Window on 16-bit vectors. Included by simd.cpp once for each target.
 
 /// Works down one vector-wide strip of the window at a time.
-template <bool Photometric>
 class SimdWindow {
  public:
-  static constexpr bool kPhotometric = Photometric;
-
   SimdWindow() {}  // NOLINT: `take` fills all that is read, and zeroing would cost as much
 
   Template take(const Plane& plane, int left, int top, Rect valid) {
@@ -42,22 +39,14 @@ class SimdWindow {
   };
 
   struct Correlator {
-    DotProduct jx, jy, j, jj, jt;
+    DotProduct jx, jy;
 
     Correlator() {}  // NOLINT(modernize-use-equals-default): that would lack the target
-    void add(Shorts pixels, Shorts gx, Shorts gy, Shorts gray, Shorts ones) {
+    void add(Shorts pixels, Shorts gx, Shorts gy) {
       jx.add(pixels, gx);
       jy.add(pixels, gy);
-      if constexpr (Photometric) {
-        j.add(pixels, ones);
-        jj.add(pixels, pixels * ones);
-        jt.add(pixels, gray);
-      }
     }
-    [[nodiscard]] Correlation total() const {
-      if constexpr (Photometric) return {jx.total(), jy.total(), j.total(), jj.total(), jt.total()};
-      return {jx.total(), jy.total()};
-    }
+    [[nodiscard]] Correlation total() const { return {jx.total(), jy.total()}; }
   };
 
   static Shorts all(int value) { return hn::Set(kShorts, static_cast<std::int16_t>(value)); }
@@ -107,7 +96,7 @@ class SimdWindow {
   template <bool Between>
   Template take_template(const Plane& plane, int left, int top, Rect valid, Phase phase) {
     valid_ = valid;
-    DotProduct xx, xy, yy, x, y;  // NOLINT(readability-isolate-declaration)
+    DotProduct xx, xy, yy;  // NOLINT(readability-isolate-declaration)
     Correlator own;
     for (int strip = 0; strip < valid.right; strip += kWidth) {
       const Shorts ones = ones_in(strip);
@@ -126,28 +115,18 @@ class SimdWindow {
         }
         gx = gx * ones;
         gy = gy * ones;
-        const Shorts gray = pixels_at(pixels) * ones;
         hn::Store(gx, kShorts, &gx_[row * kStride + strip]);
         hn::Store(gy, kShorts, &gy_[row * kStride + strip]);
         xx.add(gx, gx);
         xy.add(gx, gy);
         yy.add(gy, gy);
-        if constexpr (!Between) own.add(gray, gx, gy, gray, ones);
-        if constexpr (Photometric) {
-          hn::Store(gray, kShorts, &gray_[row * kStride + strip]);
-          x.add(gx, ones);
-          y.add(gy, ones);
-        }
+        if constexpr (!Between) own.add(pixels_at(pixels), gx, gy);
         above = here;
         here = below;
         below = next;
       }
     }
-    return {xx.total(),
-            xy.total(),
-            yy.total(),
-            Photometric ? x.total() : 0,
-            Photometric ? y.total() : 0,
+    return {xx.total(), xy.total(), yy.total(),
             Between ? correlate(plane, left, top) : Cell{own.total()}};
   }
 
@@ -157,7 +136,6 @@ class SimdWindow {
     Correlator upper;
     Correlator lower;
     for (int strip = 0; strip < valid_.right; strip += kWidth) {
-      const Shorts ones = ones_in(strip);
       const std::uint8_t* pixels = plane.at(left + strip, top + valid_.top);
       Shorts here = pixels_at(pixels);
       for (int row = valid_.top; row < valid_.bottom; ++row) {
@@ -165,9 +143,8 @@ class SimdWindow {
         const Shorts below = pixels_at(pixels);
         const Shorts gx = hn::Load(kShorts, &gx_[row * kStride + strip]);
         const Shorts gy = hn::Load(kShorts, &gy_[row * kStride + strip]);
-        const Shorts gray = Photometric ? hn::Load(kShorts, &gray_[row * kStride + strip]) : ones;
-        upper.add(here, gx, gy, gray, ones);
-        lower.add(below, gx, gy, gray, ones);
+        upper.add(here, gx, gy);
+        lower.add(below, gx, gy);
         here = below;
       }
     }
@@ -177,5 +154,4 @@ class SimdWindow {
   Rect valid_;
   alignas(64) Rows gx_;
   alignas(64) Rows gy_;
-  alignas(64) Rows gray_;
 };

@@ -18,6 +18,15 @@ __device__ __forceinline__ int warp_total(int share) {
 #endif
 }
 
+__device__ __forceinline__ int warp_maximum(int share) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(kWholeWarp, share);
+#else
+  for (int gap = 16; gap > 0; gap /= 2) share = max(share, __shfl_xor_sync(kWholeWarp, share, gap));
+  return share;
+#endif
+}
+
 /// Four signed taps, the first in the low byte.
 __host__ __device__ constexpr unsigned pack_taps(int a, int b, int c, int d) {
   return (a & 255U) | (b & 255U) << 8 | (c & 255U) << 16 | (d & 255U) << 24;

@@ -12,12 +12,13 @@ struct WarpLanes {
   using Float = float;
   using Int = int;
   using Mask = bool;
-  template <bool Photometric>
-  using Window = WarpWindow<Tiling, Photometric>;
+  using Window = WarpWindow<Tiling>;
 
   static __device__ float fma(float a, float b, float c) { return fmaf(a, b, c); }
+  static __device__ float min(float a, float b) { return fminf(a, b); }
   static __device__ float max(float a, float b) { return fmaxf(a, b); }
   static __device__ float floor(float a) { return floorf(a); }
+  static __device__ float sqrt(float a) { return sqrtf(a); }
   template <class T>
   static __device__ T select(bool mask, T yes, T no) {
     return mask ? yes : no;
@@ -30,6 +31,10 @@ struct WarpLanes {
     asm("cvt.rn.f32.u8 %0, %1;" : "=f"(value) : "r"(static_cast<unsigned>(word) >> 8 * index));
     return value;
   }
+  static __device__ int dot(int a, int b, int sum) {
+    return static_cast<int>(
+        __dp4a(static_cast<unsigned>(a), static_cast<unsigned>(b), static_cast<unsigned>(sum)));
+  }
   static __device__ int bits(float a) { return __float_as_int(a); }
   static __device__ float from_bits(int a) { return __int_as_float(a); }
 
@@ -38,7 +43,9 @@ struct WarpLanes {
   static __device__ T load(const T* from) {
     return from[lane()];
   }
-  static __device__ float load_pixels(const std::uint8_t* from) { return __ldg(from + lane()); }
+  static __device__ float load_pixels(const std::uint8_t* from, int stride) {
+    return __ldg(from + (lane() / 16 * stride + lane() % 16));
+  }
   template <class T>
   static __device__ void store(T value, T* to) {
     to[lane()] = value;
@@ -46,10 +53,27 @@ struct WarpLanes {
   static __device__ float gather(const Plane& plane, int x, int y) {
     return to_float(__ldg(plane.at(x, y)));
   }
-  static __device__ std::array<int, 4> gather_rows(const Plane& plane, int x, int y) {
+  static __device__ float gather(const float* values, int index) { return values[index]; }
+  template <int Rows, int Words = 1>
+  static __device__ std::array<int, Rows * Words> gather_rows(const Plane& plane, int x, int y) {
+    static_assert(Words <= 2);
     const PatchReader reader{plane, x, y};
-    const auto word = [&](int row) { return static_cast<int>(reader.row<0>(row).x); };
-    return {word(0), word(1), word(2), word(3)};
+    std::array<int, Rows * Words> words;
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) {
+      const uint2 row = reader.row<4 * (Words - 1)>(r);
+      words[r * Words] = static_cast<int>(row.x);
+      if constexpr (Words == 2) words[r * Words + 1] = static_cast<int>(row.y);
+    }
+    return words;
+  }
+
+  static __device__ bool any(bool mask) { return __any_sync(kWholeWarp, mask); }
+  static __device__ int argmax(float value) {
+    return __ffs(__ballot_sync(kWholeWarp, bits(value) == warp_maximum(bits(value)))) - 1;
+  }
+  static __device__ float read(float value, int from) {
+    return __shfl_sync(kWholeWarp, value, from);
   }
 
   template <std::size_t N>

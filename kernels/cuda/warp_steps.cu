@@ -12,15 +12,13 @@ constexpr int kWarpsPerBlock = 2;
 
 template <class Step>
 constexpr bool kUsesWindow =
-    std::is_same_v<Step, FollowPlain> || std::is_same_v<Step, FlowPoints> ||
-    std::is_same_v<Step, MatchPoints> || std::is_same_v<Step, SettleDoubtfulPoints> ||
-    std::is_same_v<Step, SettleSearches> || std::is_same_v<Step, CarryRequests>;
+    std::is_same_v<Step, FollowPlain> || std::is_same_v<Step, CarryRequests>;
 
 /// How many blocks share a multiprocessor, and so how many registers a thread may have.
 template <class Step, class Tiling>
 constexpr int kResidentBlocks =
     (std::is_same_v<Step, FollowPlain> ||
-     std::is_same_v<Step, FlowPoints>)&&std::is_same_v<Tiling, NarrowTiling>
+     std::is_same_v<Step, StepPoints>)&&std::is_same_v<Tiling, NarrowTiling>
         ? 12
         : 8;
 

@@ -50,11 +50,9 @@ __device__ __forceinline__ unsigned pixels_from(uint2 row, int column) {
   return __funnelshift_r(row.x, row.y, 8 * column);
 }
 
-template <class Tiling, bool Photometric>
+template <class Tiling>
 class WarpWindow {
  public:
-  static constexpr bool kPhotometric = Photometric;
-
   __device__ Template take(const Plane& plane, int left, int top, Rect valid) {
     set_valid(valid);
     const PatchReader reader{plane, left + x_ - 1, top + y_ - 1};
@@ -81,10 +79,7 @@ class WarpWindow {
     });
     Correlation own;
 #pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-      if constexpr (Photometric) gray_[r] = gray[r + 1] & pixel_mask(r);
-      accumulate(own, gray[r + 1], r);
-    }
+    for (int r = 0; r < kRows; ++r) accumulate(own, gray[r + 1], r);
     sums.own[0] = total(own);
     return sums;
   }
@@ -157,12 +152,6 @@ class WarpWindow {
     return (columns_ >> column & 1) != 0 ? taps : 0;
   }
 
-  /// 0xFF in the bytes of a row's valid pixels.
-  __device__ unsigned pixel_mask(int row) const {
-    const unsigned bytes = ((columns_ & 15) * 0x00204081 & 0x01010101) * 0xFF;
-    return (rows_ >> row & 1) != 0 ? bytes : 0;
-  }
-
   template <class GradientAt>
   __device__ Template keep_gradients(GradientAt gradient_at) {
     Template sums;
@@ -187,33 +176,17 @@ class WarpWindow {
         gx_[r] = pack_shorts(g[0].x, g[1].x, g[2].x, g[3].x);
         gy_[r] = pack_shorts(g[0].y, g[1].y, g[2].y, g[3].y);
       }
-      if constexpr (Photometric) {
-        sums.x = dot_shorts(0x01010101, gx_[r], sums.x);
-        sums.y = dot_shorts(0x01010101, gy_[r], sums.y);
-      }
     }
-    return {warp_total(sums.xx), warp_total(sums.xy), warp_total(sums.yy),
-            Photometric ? warp_total(sums.x) : 0, Photometric ? warp_total(sums.y) : 0};
+    return {warp_total(sums.xx), warp_total(sums.xy), warp_total(sums.yy)};
   }
 
   __device__ void accumulate(Correlation& sums, unsigned pixels, int row) const {
     sums.jx = dot_shorts(pixels, gx_[row], sums.jx);
     sums.jy = dot_shorts(pixels, gy_[row], sums.jy);
-    if constexpr (Photometric) {
-      const unsigned seen = pixels & pixel_mask(row);
-      sums.j = dot_taps(seen, 0x01010101, sums.j);
-      sums.jj = __dp4a(seen, seen, static_cast<unsigned>(sums.jj));
-      sums.jt = __dp4a(seen, gray_[row], static_cast<unsigned>(sums.jt));
-    }
   }
 
   static __device__ Correlation total(const Correlation& share) {
-    if constexpr (Photometric) {
-      return {warp_total(share.jx), warp_total(share.jy), warp_total(share.j), warp_total(share.jj),
-              warp_total(share.jt)};
-    } else {
-      return {warp_total(share.jx), warp_total(share.jy)};
-    }
+    return {warp_total(share.jx), warp_total(share.jy)};
   }
 
   template <class PixelsAt>
@@ -236,7 +209,6 @@ class WarpWindow {
   unsigned rows_;
   Shorts gx_[kRows];
   Shorts gy_[kRows];
-  unsigned gray_[kRows];
 };
 
 }  // namespace flowtrack::kernels::cuda

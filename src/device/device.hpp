@@ -9,9 +9,19 @@
 
 #include "core/layout.hpp"
 #include "flowtrack/options.hpp"
-#include "kernels/common/steps.hpp"
 
 namespace flowtrack {
+
+// Only declared, so that what needs just memory is not compiled with every algorithm.
+namespace kernels {
+struct CornerSearch;
+struct Filter;
+struct Pyramid;
+struct Source;
+struct ScanStep;
+struct ThreadStep;
+struct WarpStep;
+}  // namespace kernels
 
 using Bytes = std::unique_ptr<std::uint8_t, void (*)(void*)>;
 

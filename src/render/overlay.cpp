@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/common/steps.hpp"
 #include "render/colour.hpp"
 
 namespace flowtrack {

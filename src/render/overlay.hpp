@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/picture.hpp"
+#include "kernels/common/overlay.hpp"
 
 namespace flowtrack {
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/common/steps.hpp"
+
 namespace flowtrack {
 namespace {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/common/dense_refine.hpp"
 #include "tracking/frame_ring.hpp"
 
 namespace flowtrack {

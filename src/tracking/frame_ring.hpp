@@ -2,6 +2,7 @@
 
 #include "device/arena.hpp"
 #include "device/picture.hpp"
+#include "kernels/common/pyramid.hpp"
 
 namespace flowtrack {
 

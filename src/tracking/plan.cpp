@@ -10,11 +10,22 @@ using kernels::divide_up;
 int side_on_level(int side, int level) { return divide_up(side, 1 << level); }
 
 /// The automatic depth follows about a twelfth of the picture a frame, at any size.
-int flow_levels(const TrackerOptions& options, int shift_level, int shorter_side) {
-  int levels = options.levels > 0 ? options.levels : std::max(shift_level + 2, 4);
+int flow_levels(const TrackerOptions& options, int width, int height) {
+  constexpr int kSmallSide = 160;
+  int small_level = 0;
+  while (side_on_level(std::max(width, height), small_level) > kSmallSide) ++small_level;
+  int levels = options.levels > 0 ? options.levels : std::max(small_level + 2, 4);
   // As in OpenCV, a level is no use once the window covers it.
-  while (levels > 1 && side_on_level(shorter_side, levels - 1) <= options.window) --levels;
+  while (levels > 1 && side_on_level(std::min(width, height), levels - 1) <= options.window)
+    --levels;
   return levels;
+}
+
+/// The first level with no more pixels than a square of this side has.
+int first_level_within(double side, int width, int height) {
+  int level = 0;
+  while (std::sqrt(static_cast<double>(width) * height) > side * (1 << level)) ++level;
+  return level;
 }
 
 }  // namespace
@@ -22,12 +33,17 @@ int flow_levels(const TrackerOptions& options, int shift_level, int shorter_side
 Plan make_plan(const TrackerOptions& options, int width, int height, std::int64_t usable_pixels) {
   Plan plan;
   plan.anchors = options.anchors;
-  plan.searches = options.anchors && options.max_added_points > 0;
-  const int longer_side = std::max(width, height);
-  while (side_on_level(longer_side, plan.shift_level) > kernels::kShiftLevelSide)
-    ++plan.shift_level;
-  const int levels = flow_levels(options, plan.shift_level, std::min(width, height));
-  plan.pyramid_levels = options.anchors ? std::max({levels, plan.shift_level + 1, 2}) : levels;
+  const double working_side = kernels::threshold::kWorkingSide;
+  plan.guide_top_level = options.levels > 0 ? options.levels - 1
+                                            : first_level_within(working_side / 16, width, height);
+  plan.guide_level =
+      std::min(first_level_within(working_side / 2, width, height), plan.guide_top_level);
+  const int working_level =
+      std::min(first_level_within(working_side, width, height), plan.guide_top_level);
+  const int levels = flow_levels(options, width, height);
+  // A search looks one level above its point's.
+  const int highest = std::max(plan.guide_top_level, working_level + kernels::kPlainLevels + 1);
+  plan.pyramid_levels = options.anchors ? std::max(levels, highest + 1) : levels;
 
   // The pitch is the distance between points that cover the picture evenly. Cells are several
   // times finer, so that the count is met even where only part of the picture has texture.
@@ -54,7 +70,7 @@ Plan make_plan(const TrackerOptions& options, int width, int height, std::int64_
       .backward_limit = static_cast<float>(options.backward_limit),
       .min_corner_score = min_squared_slope * kernels::kCornerScoreGain,
       .min_corner_share = static_cast<float>(options.corner_quality),
-      .search_radius = std::clamp(longer_side / 10, 64, 128),
+      .working_level = working_level,
   };
   return plan;
 }

@@ -9,9 +9,9 @@ namespace flowtrack {
 struct Plan {
   kernels::Settings settings;
   bool anchors = false;
-  bool searches = false;  ///< whether added points can be looked for widely
   int pyramid_levels = 0;
-  int shift_level = 0;
+  int guide_level = 0;
+  int guide_top_level = 0;
   kernels::Grid cells;
   std::array<kernels::Grid, kernels::kBlockSizes> blocks;
 };

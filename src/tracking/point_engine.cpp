@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "device/cuda.hpp"
+#include "kernels/common/steps.hpp"
 
 namespace flowtrack {
 namespace {
@@ -31,6 +32,7 @@ PointEngine::PointEngine(Device& device, const TrackerOptions& options, int widt
       detect_{device.make_stream()},
       track_{device.make_stream()} {
   if (mask != nullptr) mask_.upload(*mask, device, *track_);
+  guides_.emplace(device, plan_, frames_, *track_);
   lasting_ = Arena{device, [&](Arena& arena) { lay_out_lasting(arena); }};
   for (Slot& slot : slots_) {
     slot.zeroed = Arena{device, [&](Arena& arena) { lay_out_zeroed(arena, slot.state); }};
@@ -42,30 +44,27 @@ PointEngine::PointEngine(Device& device, const TrackerOptions& options, int widt
   std::vector<k::Point> vacant(capacity());
   for (int row = 0; row < capacity(); ++row) vacant[row].slot = row;
   track_->copy(slots_.back().state.current, vacant.data(), vacant.size());
-  const k::Disc disc = k::make_disc();
-  track_->copy(disc_, &disc, 1);
+  const k::Discs discs = k::make_discs(options.window);
+  track_->copy(discs_, &discs, 1);
   track_->finish();
 }
 
 void PointEngine::lay_out_lasting(Arena& arena) {
   const std::size_t rows = capacity();
   const std::size_t anchored_rows = plan_.anchors ? rows : 0;
-  const std::size_t search_side = k::SearchArea::side_for(plan_.settings.search_radius);
   const Frame& mask = mask_.frame();
   followed_ = arena.take<k::Point>(rows);
-  disc_ = arena.take<k::Disc>(1);
+  discs_ = arena.take<k::Discs>(1);
   const k::State shared{
       .settings = plan_.settings,
       .mask = {mask_.canvas().planes[0], mask.width, mask.width, mask.height},
-      .disc = disc_,
+      .discs = discs_,
       .next_id = arena.take<std::int64_t>(1),
-      .memory = arena.take<k::Memory>(anchored_rows),
-      .anchors = arena.take<k::Anchors>(anchored_rows),
-      .flows = arena.take<k::Flow>(anchored_rows),
-      .matches = arena.take<k::Match>(anchored_rows),
-      .doubtful = arena.take<int>(anchored_rows),
-      .search_scores =
-          arena.take<float>(plan_.searches ? k::kMaxSearches * search_side * search_side : 0),
+      .tracks = arena.take<k::TrackState>(anchored_rows),
+      .patches = arena.take<k::TrackPatches>(anchored_rows),
+      .steps = arena.take<k::Step>(anchored_rows),
+      .searches = arena.take<k::Search>(anchored_rows),
+      .wide_peaks = arena.take<k::Peak>(plan_.anchors ? k::kMaxWideSearches * k::kWideTiles : 0),
   };
   for (int i = 0; i < kRingSize; ++i) {
     Slot& slot = slots_[i];
@@ -73,11 +72,9 @@ void PointEngine::lay_out_lasting(Arena& arena) {
     slot.state.before = frames_.pyramid(i - 1);
     slot.state.now = frames_.pyramid(i);
     slot.state.current = arena.take<k::Point>(rows);
-    slot.state.shift = slot.shift = arena.take<k::FrameShift>(1);
-    const k::Plane level = plan_.anchors ? slot.state.now.level[plan_.shift_level] : k::Plane{};
-    k::Relief& relief = slot.relief = {nullptr, level.width, level.height};
-    relief.values =
-        arena.take<std::int16_t>(relief.size() + 2 * relief.padding(), relief.padding());
+    slot.state.guide = guides_->guide(i);
+    slot.state.scene_before = guides_->scene(i - 1);
+    slot.state.scene = guides_->scene(i);
   }
 }
 
@@ -120,12 +117,13 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Wishes& wishes
   state.restart = wishes.restart;
 
   Stream& prepare = alone ? *track_ : *prepare_;
-  // The shift needs the relief of the frame before, which may have been made on the other stream.
-  if (!alone && before.shift_on_track) prepare.follow(*before.nearly_followed);
+  // The guide needs that of the frame before, which may have been made on the other stream.
+  if (!alone && before.guide_on_track) prepare.follow(*before.nearly_followed);
   upload_requests(slot, wishes.requests, prepare);
   const Canvas* uploaded = nullptr;
   stage("pyramid", [&] { uploaded = frames_.push(index_, frame, whole_frame, prepare); });
-  if (plan_.anchors) stage("shift", [&] { estimate_shift(before, slot, prepare); });
+  if (plan_.anchors)
+    stage("guide", [&] { guides_->submit(index_, &state.tally->census, prepare); });
   if (!alone) {
     prepare.record(*slot.prepared);
     track_->follow(*slot.prepared);
@@ -134,13 +132,14 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Wishes& wishes
   // Corners are sought beside the last step, which for anchors leaves most of the GPU idle. A
   // marker stops kernels from overlapping their starts, so this one does for two purposes.
   if (plan_.anchors) {
-    stage("flow", [&] { track_->run(k::FlowPoints{state}); });
-    stage("anchors", [&] { match(state); });
+    stage("flow", [&] { track_->run(k::StepPoints{state}); });
+    stage("motion", [&] { track_->run(k::FitDominantMotion{state}); });
   }
-  slot.shift_on_track = alone && plan_.anchors;
-  if (detects || slot.shift_on_track) track_->record(*slot.nearly_followed);
+  slot.guide_on_track = alone && plan_.anchors;
+  if (detects || slot.guide_on_track) track_->record(*slot.nearly_followed);
   if (plan_.anchors) {
-    stage("doubts", [&] { settle(state); });
+    stage("anchors", [&] { track_->run(k::SettlePoints{state}); });
+    if (has_added_) stage("search", [&] { search(state); });
   } else {
     stage("flow", [&] { track_->run(k::FollowPlain{state}); });
   }
@@ -172,13 +171,6 @@ void PointEngine::upload_requests(Slot& slot, std::span<const k::Request> reques
   stream.copy(slot.requests.data(), slot.host_requests.data(), requests.size());
 }
 
-void PointEngine::estimate_shift(const Slot& before, const Slot& slot, Stream& stream) const {
-  int* const scores = slot.state.tally->shift_scores.data();
-  stream.run(k::MakeRelief{slot.state.now.level[plan_.shift_level], slot.relief});
-  stream.run(k::CorrelateShifts{before.relief, slot.relief, scores});
-  stream.run(k::PickShift{scores, before.shift, slot.shift, plan_.shift_level});
-}
-
 void PointEngine::find_corners(const k::State& state) const {
   const k::Corners& corners = state.corners;
   detect_->find_corners({state.now.level[0], state.mask, state.settings.min_corner_score,
@@ -187,21 +179,10 @@ void PointEngine::find_corners(const k::State& state) const {
   detect_->run(k::FindStrongestCorner{corners});
 }
 
-void PointEngine::match(const k::State& state) const {
-  track_->run(k::MatchPoints{state});
-  track_->run(k::CollectVotes{state});
-  track_->run(k::FitDominantMotion{state});
-  track_->run(k::FindLocalMotion{state});
-  track_->run(k::SettleClearPoints{state});
-}
-
-void PointEngine::settle(const k::State& state) const {
-  track_->run(k::SettleDoubtfulPoints{state});
-  if (plan_.searches && has_added_) {
-    track_->run(k::ListSearches{state});
-    track_->run(k::ScoreSearches{state});
-    track_->run(k::SettleSearches{state});
-  }
+void PointEngine::search(const k::State& state) const {
+  track_->run(k::SearchWidely{state});
+  track_->run(k::TryFinds{state});
+  track_->run(k::SettleSearches{state});
 }
 
 void PointEngine::keep_table(const Slot& slot) const {

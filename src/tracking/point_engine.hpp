@@ -4,8 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "tracking/frame_ring.hpp"
-#include "tracking/plan.hpp"
+#include "tracking/guide_engine.hpp"
 
 namespace flowtrack {
 
@@ -44,9 +43,7 @@ class PointEngine {
   /// What each frame in flight has to itself.
   struct Slot {
     kernels::State state;
-    kernels::Relief relief;
-    kernels::FrameShift* shift = nullptr;
-    bool shift_on_track = false;
+    bool guide_on_track = false;
     bool is_dirty = false;  ///< its arena is still to be zeroed
     Arena zeroed;           ///< anew for each frame
     Buffer<kernels::Request> host_requests;
@@ -60,10 +57,8 @@ class PointEngine {
   void lay_out_lasting(Arena& arena);
   void lay_out_zeroed(Arena& arena, kernels::State& state) const;
   void upload_requests(Slot& slot, std::span<const kernels::Request> requests, Stream& stream);
-  void estimate_shift(const Slot& before, const Slot& slot, Stream& stream) const;
   void find_corners(const kernels::State& state) const;
-  void match(const kernels::State& state) const;
-  void settle(const kernels::State& state) const;
+  void search(const kernels::State& state) const;
   void keep_table(const Slot& slot) const;
 
   Device& device_;
@@ -75,8 +70,9 @@ class PointEngine {
   FrameRing frames_;
   std::array<Slot, kRingSize> slots_;
   kernels::Point* followed_ = nullptr;
-  kernels::Disc* disc_ = nullptr;
+  kernels::Discs* discs_ = nullptr;
   Arena lasting_;
+  std::optional<GuideEngine> guides_;
   // Last, so that their work ends before any memory is freed.
   std::unique_ptr<Stream> prepare_;
   std::unique_ptr<Stream> detect_;

@@ -18,9 +18,9 @@ static_assert(static_cast<int>(EventKind::born) == static_cast<int>(kernels::Ver
 using kernels::Request;
 
 std::string_view name(EventKind kind) {
-  constexpr std::array kNames{"born",    "recovered", "corrected",    "left",
-                              "covered", "faded",     "inconsistent", "merged",
-                              "masked",  "cut",       "replaced",     "removed"};
+  constexpr std::array kNames{"born",     "recovered",    "corrected", "left",   "covered",
+                              "faded",    "inconsistent", "merged",    "masked", "cut",
+                              "replaced", "removed",      "unmatched"};
   return kNames.at(static_cast<std::size_t>(kind) - 1);
 }
 

@@ -60,8 +60,8 @@ TEST(Window, SumsOfTheSteepestPatternDoNotOverflow) {
   stripes.forEach<std::uint8_t>(
       [](std::uint8_t& pixel, const int* at) { pixel = at[1] % 4 < 2 ? 0 : 255; });
   constexpr int kSide = kernels::kMaxWindow;
-  const auto sums = kernels::cpu::ScalarWindow<false>{}.take({stripes.data, 64, 64, 64}, 8, 8,
-                                                             {0, 0, kSide, kSide});
+  const auto sums =
+      kernels::cpu::ScalarWindow{}.take({stripes.data, 64, 64, 64}, 8, 8, {0, 0, kSide, kSide});
   EXPECT_EQ(sums.xx, std::int64_t{kSide} * kSide * 1020 * 1020);
   EXPECT_EQ(sums.yy, 0);
 }

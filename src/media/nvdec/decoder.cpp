@@ -3,6 +3,7 @@
 #include <ffnvcodec/dynlink_loader.h>
 
 #include "device/cuda.hpp"
+#include "kernels/common/geometry.hpp"
 
 namespace flowtrack::media {
 namespace {

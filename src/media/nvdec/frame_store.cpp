@@ -1,6 +1,7 @@
 #include "media/nvdec/frame_store.hpp"
 
 #include "device/picture.hpp"
+#include "kernels/common/portable.hpp"
 
 namespace flowtrack::media {
 namespace {
