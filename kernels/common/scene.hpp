@@ -1,6 +1,7 @@
 // What a frame says as a whole: its light, and whether it is blank or follows a cut.
 #pragma once
 
+#include "kernels/common/border.hpp"
 #include "kernels/common/guide.hpp"
 
 namespace flowtrack::kernels {
@@ -60,6 +61,7 @@ struct GuideInput {
 /// One warp: the aperture, and the light within it.
 struct SurveyScene {
   GuideInput input;
+  int working_level;
   int top_level;
   Scene* scene;
 
@@ -68,7 +70,8 @@ struct SurveyScene {
   template <class L>
   FT_INLINE void run(int /*item*/) const {
     using Float = typename L::Float;
-    const Aperture aperture = whole_picture(input.now.level[0]);
+    const Aperture aperture =
+        find_aperture<L>(input.now, working_level, input.scene_before->aperture);
     const View view{input.now, aperture, top_level};
     const Vectors<L> place = lane_grid<L>(16);
     std::array<Float, 3> sums{};

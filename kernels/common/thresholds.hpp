@@ -159,5 +159,10 @@ inline constexpr float kC = 2;
 inline constexpr float kD = 0.2F;
 inline constexpr float kLostUncertainty = 12;
 inline constexpr float kLookUncertainty = 6;
+inline constexpr float kBlack = 32;
+inline constexpr float kLit = 8;
+inline constexpr float kDeepestBorder = 0.4F;
+inline constexpr float kBorderSlack = 1.5F;
+inline constexpr float kBorderShare = 0.5F;
 
 }  // namespace flowtrack::kernels::threshold

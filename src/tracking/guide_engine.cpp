@@ -50,8 +50,9 @@ void GuideEngine::submit(std::int64_t index, kernels::BlockCensus* census, Strea
   const Slot& now = slot(index);
   const k::GuideInput input{frames_.pyramid(index - 1), frames_.pyramid(index), held_,
                             scene(index - 1), guide(index - 1)};
-  stream.run(k::Beside<k::SurveyScene, k::SearchBlocks>{{input, plan_.guide_top_level, now.scene},
-                                                        {input, rounds_.front()}});
+  stream.run(k::Beside<k::SurveyScene, k::SearchBlocks>{
+      {input, plan_.settings.working_level, plan_.guide_top_level, now.scene},
+      {input, rounds_.front()}});
   // One level up, blur and noise do not pass for a cut.
   const int counted = std::min(plan_.guide_level + 1, plan_.guide_top_level);
   for (std::size_t i = 1; i < rounds_.size(); ++i) {
