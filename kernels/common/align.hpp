@@ -23,8 +23,8 @@ struct Metric {
 
 struct Alignment {
   Metric metric;
-  float leash = 1;       ///< the prior's sigma for the shift, in pixels
-  float warp_leash = 0;  ///< and for each element of the warp
+  float shift_sigma = 1;  ///< the prior's sigma for the shift, in pixels
+  float warp_sigma = 0;   ///< and for each element of the warp
   int iterations = 3;
   float epsilon = 0.08F;  ///< pixels; a shorter step is the last
   float hopeless = 1e9F;  ///< a first look that misfits more ends it at once
@@ -85,7 +85,7 @@ FT_INLINE float misfit(const Moments& m, const Metric& metric) {
   const float gain = m.best_gain(metric.gain_slack);
   const float share = 1 / (m.energy(gain) + metric.noise);
   return share * m.residual(gain) +
-         smaller(share * metric.by_mean * square(m.mean_i - m.mean_t), threshold::kMeanCap);
+         smaller(share * metric.by_mean * square(m.mean_i - m.mean_t), threshold::kAlike);
 }
 
 /// A flat core borrows some of the disc's contrast, so that the middle of a plain ball matches.
@@ -249,8 +249,8 @@ FT_INLINE Linearised<Unknowns> linearise(const Placement<AnyPatch>& at, Exposure
 template <int Unknowns>
 FT_INLINE void add_priors(Linearised<Unknowns>& system, const Alignment& how, Vec2 moved,
                           const Mat2& bent) {
-  const float shift = system.variance / square(how.leash);
-  const float warp = Unknowns == kAffineUnknowns ? system.variance / square(how.warp_leash) : 0;
+  const float shift = system.variance / square(how.shift_sigma);
+  const float warp = Unknowns == kAffineUnknowns ? system.variance / square(how.warp_sigma) : 0;
   const std::array<float, kAffineUnknowns> stiffness{shift, shift, 1e-5F, warp,
                                                      warp,  warp,  warp,  1e-2F};
   const std::array<float, kAffineUnknowns> excess{moved.x, moved.y, 0,           bent.xx - 1,

@@ -16,7 +16,7 @@ class BorderRays {
       : last_{as_vec2(plane.width - 1, plane.height - 1)} {
     const Float share = (L::index() + 0.5F) * (1.0F / kLanes);
     const Vectors<L> across{L::floor(share * last_.x), L::floor(share * last_.y)};
-    const float lit = static_cast<float>(black) + threshold::kLit;
+    const float lit = static_cast<float>(black) + threshold::kLitAboveBlack;
     rays_ = {
         cast(plane, {0.0F, across.y}, {1, 0}, lit), cast(plane, {last_.x, across.y}, {-1, 0}, lit),
         cast(plane, {across.x, 0.0F}, {0, 1}, lit), cast(plane, {across.x, last_.y}, {0, -1}, lit)};

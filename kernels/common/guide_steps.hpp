@@ -34,7 +34,7 @@ struct SearchBlocks {
       const Vectors<L> shift{first.x, first.y + static_cast<float>(down)};
       const Float far =
           L::sqrt(L::min(shift.squared_distance(last), shift.squared_distance(Vec2{})));
-      const Float cost = L::fma(far, threshold::kTopLeash, costs[down]);
+      const Float cost = L::fma(far, threshold::kInertia, costs[down]);
       best_y = L::select(least <= cost, best_y, shift.y);
       least = L::min(least, cost);
     }
@@ -82,7 +82,7 @@ struct RefineBlocks {
     FT_UNROLL
     for (int i = 0; i <= kAround; ++i) {
       const int place = (i + kAround / 2) % kAround;  // its own comes first
-      const Vec2 step = threshold::kReach * as_vec2(place % 3 - 1, place / 3 - 1);
+      const Vec2 step = threshold::kNeighbourGap * as_vec2(place % 3 - 1, place / 3 - 1);
       const Vectors<L> motion = i < kAround
                                     ? guesses.motion_of<L>({cell.x + step.x, cell.y + step.y})
                                     : input.last.motion_at(centre);
@@ -111,7 +111,7 @@ struct RefineBlocks {
     return best;
   }
 
-  /// The bottom of the quadratic through the nine costs around `guess`. A leash keeps a plain block
+  /// The bottom of the quadratic through the nine costs around `guess`. A prior keeps a plain block
   /// there, and an edge from sliding along itself.
   template <class L, class Float = typename L::Float>
   [[nodiscard]] FT_INLINE static Vectors<L> improve(const Block<L>& block, const Vectors<L>& guess,
@@ -127,7 +127,7 @@ struct RefineBlocks {
       for (int j = 0; j < 3; ++j) {
         const Vec2 step = as_vec2(i - 1, j - 1);
         c[i][j] = L::fma(guess.squared_distance(middle.x + step.x, middle.y + step.y),
-                         threshold::kBlockLeash, c[i][j]);
+                         threshold::kBlockPrior, c[i][j]);
         const auto stays = least <= c[i][j];
         best = {L::select(stays, best.x, step.x), L::select(stays, best.y, step.y)};
         least = L::min(least, c[i][j]);
@@ -135,8 +135,8 @@ struct RefineBlocks {
     }
     const Float gx = (c[2][1] - c[0][1]) * 0.5F;
     const Float gy = (c[1][2] - c[1][0]) * 0.5F;
-    const Float xx = L::max(c[2][1] + c[0][1] - c[1][1] * 2.0F, threshold::kBlockLeash);
-    const Float yy = L::max(c[1][2] + c[1][0] - c[1][1] * 2.0F, threshold::kBlockLeash);
+    const Float xx = L::max(c[2][1] + c[0][1] - c[1][1] * 2.0F, threshold::kBlockPrior);
+    const Float yy = L::max(c[1][2] + c[1][0] - c[1][1] * 2.0F, threshold::kBlockPrior);
     const Float most = L::sqrt(xx * yy) * 0.9F;
     const Float xy =
         L::min(L::max((c[2][2] + c[0][0] - c[2][0] - c[0][2]) * 0.25F, 0.0F - most), most);

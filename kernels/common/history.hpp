@@ -7,7 +7,7 @@ namespace flowtrack::kernels {
 
 /// High only where the birth anchor fits, and pins the point down in every direction.
 FT_INLINE float quality_of(const Fit& birth) {
-  const float unconfirmed = 1 - smaller(birth.misfit, threshold::kAnchorHopeless);
+  const float unconfirmed = 1 - smaller(birth.misfit, threshold::kHopeless);
   return unconfirmed / (1 + square(smaller(birth.sigma / threshold::kVagueSigma, 1.0F)));
 }
 
@@ -19,7 +19,7 @@ FT_INLINE void learn_course(TrackState& track, Vec2 course, bool worn, float rat
   const Vec2 swerve = course - usual.course;
   track.stray = worn ? track.stray + swerve : Vec2{};
   track.allowance =
-      worn ? track.allowance + kStrayRate * usual.swerve + kStrayCourse * length(usual.course) : 0;
+      worn ? track.allowance + kSwerves * usual.swerve + kStrayCourse * length(usual.course) : 0;
   if (worn) return;
   usual.course = mix(usual.course, course, larger(kCourseRate, rate));
   usual.swerve = mix(usual.swerve, length(swerve), larger(kSwerveRate, rate));
@@ -48,7 +48,7 @@ FT_INLINE void learn(TrackState& track, const Step& step, const Match& match, Ve
   track.uncertainty += match.step_variance;
   if (!match.confirmed) return;
   track.warps[0] = match.anchor.warp;
-  const float anchor_variance = square(match.anchor.sigma / kLeashGain);
+  const float anchor_variance = square(match.anchor.sigma / kPriorWidth);
   track.uncertainty *= anchor_variance / (anchor_variance + track.uncertainty + 1e-6F);
 }
 
@@ -58,9 +58,8 @@ FT_INLINE void renew_looks(TrackState& track, const Point& point, const Step& st
   using namespace threshold;
   if (match.confirmed && !match.worn && !stretches_less_than(track.warps[0], kRenewStretch)) {
     track.due_look = 0;
-  } else if (point.added && point.age % static_cast<int>(kLookEvery) == 0 &&
-             step.misfit < kLookMisfit && track.uncertainty < kLookUncertainty &&
-             !track.is_rigid() &&
+  } else if (point.added && point.age % kLookEvery == 0 && step.misfit < kConfirm &&
+             track.uncertainty < kLookUncertainty && !track.is_rigid() &&
              !(match.worn && track.is_steady())) {  // that may show an occluder
     track.due_look = track.newest_look = track.newest_look % (kLooks - 1) + 1;
     track.looks = larger(track.looks, track.newest_look + 1);

@@ -20,7 +20,7 @@
 //   first(), kStride           a loop `for (i = first(); i < n; i += kStride)` shares out integer
 //   total(int), maximum(Key)   work, whose order is free; these two combine the shares
 //   once(f)                    calls f in one lane, after all lanes have read what it will write
-//   Window<photometric>        see lucas_kanade.hpp
+//   Window                     see lucas_kanade.hpp
 //
 // Control flow is the same in all lanes.
 #pragma once

@@ -13,14 +13,14 @@ FT_INLINE Fit fit_look(const State& state, int slot, int look, Vec2 start) {
   return align_affine<L>(
       state.view_now(track.level), state.patches[slot].looks[look].anchor, state.discs->anchor,
       start, track.warps[look],
-      anchor_alignment(state, threshold::kReturnSupport, threshold::kReturnLeash));
+      anchor_alignment(state, threshold::kReturnSupport, threshold::kReturnSigma));
 }
 
 /// How far from where it was carried a lost point may be.
 FT_INLINE float reach_of(const State& state, const TrackState& track) {
   using namespace threshold;
   if (!track.has_history() || state.scene->blind) return 1e6F;
-  const float a_frame = kReachRate * track.pixel() + kReachSwerve * track.usual.swerve +
+  const float a_frame = kReachRate * track.pixel() + kSwerves * track.usual.swerve +
                         kReachCourse * length(track.usual.course);
   return kReachBase * track.pixel() + a_frame * static_cast<float>(track.frames_lost);
 }
@@ -30,10 +30,8 @@ template <class L>
 FT_INLINE bool is_return(const State& state, const Point& point, const Fit& fit) {
   using namespace threshold;
   const TrackState& track = state.tracks[point.slot];
-  const float usual =
-      track.has_history() ? kRecoverRatio * track.usual.baseline + kRecoverSlack : 1;
-  if (fit.misfit > smaller(usual, kRecoverMisfit) ||
-      (track.is_rigid() && fit.core_misfit > kRigidCore) ||
+  const float usual = track.has_history() ? kReturnRatio * track.usual.baseline + kReturnSlack : 1;
+  if (fit.misfit > smaller(usual, kAlike) || (track.is_rigid() && fit.core_misfit > kAlike) ||
       !within(fit.position, point.position, reach_of(state, track)) ||
       state.forbids(fit.position) != Verdict::none)
     return false;
@@ -60,7 +58,8 @@ FT_INLINE void take_back(const State& state, int row, const Fit& fit, int look, 
   track.frames_lost = 0;
   track.has_supporters = false;
   track.stray = {};
-  track.uncertainty = track.look_uncertainty[look] + threshold::kReturnDoubt * square(fit.sigma);
+  track.uncertainty =
+      track.look_uncertainty[look] + threshold::kReturnVarianceShare * square(fit.sigma);
 }
 
 }  // namespace flowtrack::kernels

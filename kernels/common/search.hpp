@@ -69,11 +69,10 @@ struct TryFinds {
     if (wide ? !is_searched_widely(state, search.wide) : !has_turn(track, look)) return {};
     const Peak peak =
         wide ? widest_peak<L>(search.wide, level_pixel(track.level + 1))
-             : SearchTile<L>{state, point.slot, look, point.position}.best(kSearchPull / 20);
-    const bool is_clear =
-        peak.misfit < (wide ? kWideRival : kSearchRival) * peak.rival ||
-        (!wide && within(peak.position, point.position, kSearchNear * track.pixel()));
-    if (peak.misfit > (wide ? kWidePeak : kSearchMisfit) || !is_clear) return {};
+             : SearchTile<L>{state, point.slot, look, point.position}.best(kSearchPull);
+    const bool is_clear = peak.misfit < kRatioTest * peak.rival ||
+                          (!wide && within(peak.position, point.position, kNear * track.pixel()));
+    if (peak.misfit > (wide ? kJumpMisfit : kAlike) || !is_clear) return {};
     const Fit fit = fit_look<L>(state, point.slot, look, peak.position);
     return (wide ? has_jumped_to<L>(track, fit) : is_return<L>(state, point, fit)) ? fit : Fit{};
   }
@@ -107,12 +106,12 @@ struct TryFinds {
   /// What is at `fit` must be new in that place, or have come there from where the point was.
   template <class L>
   [[nodiscard]] FT_INLINE bool has_jumped_to(const TrackState& track, const Fit& fit) const {
-    if (fit.misfit > threshold::kWideMisfit || state.forbids(fit.position) != Verdict::none)
+    if (fit.misfit > threshold::kJumpMisfit || state.forbids(fit.position) != Verdict::none)
       return false;
     const Origin origin = step_back<L>(state, fit.position,
                                        dominant_motion(state, fit.position).at_centre, track.level);
     return origin.misfit > fit.misfit + threshold::kNovelty ||
-           within(origin.motion, mean_motion(track, fit), threshold::kSearchNear * track.pixel());
+           within(origin.motion, mean_motion(track, fit), threshold::kNear * track.pixel());
   }
 };
 

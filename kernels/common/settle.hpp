@@ -57,7 +57,7 @@ struct SettlePoints {
     const float sigma = match.anchor.sigma * track.pixel();
     const Fit fit = align_shift<L>(
         state.view_now(0), state.patches[point.slot].full_size, state.discs->anchor, match.position,
-        match.anchor.warp, anchor_alignment(state, 0, threshold::kSharpLeash * sigma + 0.01F));
+        match.anchor.warp, anchor_alignment(state, 0, threshold::kPriorWidth * sigma + 0.01F));
     const bool is_firmer = fit.misfit < threshold::kConfirm && fit.sigma < sigma;
     return is_firmer && state.forbids(fit.position) == Verdict::none ? fit.position
                                                                      : match.position;
@@ -103,10 +103,9 @@ struct SettlePoints {
     const float slack = smaller(reach_of(state, track), threshold::kSearchSlack * track.pixel());
     if (state.forbids(point.position, slack) != Verdict::none) return;
     const Fit fit = fit_look<L>(state, point.slot, 0, point.position);
-    const bool is_there =
-        fit.misfit <= threshold::kDirectMisfit &&
-        within(fit.position, point.position, threshold::kSearchNear * track.pixel()) &&
-        is_return<L>(state, point, fit);
+    const bool is_there = fit.misfit <= threshold::kDirectMisfit &&
+                          within(fit.position, point.position, threshold::kNear * track.pixel()) &&
+                          is_return<L>(state, point, fit);
     L::once([&] {
       if (is_there) {
         take_back(state, row, fit, 0, point.motion);
@@ -119,7 +118,7 @@ struct SettlePoints {
   /// The searches are independent, so their order is free.
   FT_INLINE void list_search(int row, const Point& point) const {
     Tally& tally = *state.tally;
-    const bool may_have_jumped = state.tracks[point.slot].frames_lost <= threshold::kWide &&
+    const bool may_have_jumped = state.tracks[point.slot].frames_lost <= threshold::kJumpFrames &&
                                  !state.scene->blind &&
                                  state.forbids(point.position) == Verdict::none;
     const int wide = may_have_jumped ? atomic_add(tally.wide_searches, 1) : -1;

@@ -25,7 +25,7 @@ class Neighbourhood {
     motion_ = {motion.x * scale_, motion.y * scale_};
     nearness_ =
         L::select(place.y <= 4.0F,
-                  bell<L>(offset_.squared_distance(Vec2{}), 2 * threshold::kRingSigma), 0.0F);
+                  bell<L>(offset_.squared_distance(Vec2{}), threshold::kNeighbourhood), 0.0F);
     untried_ = nearness_;
   }
 
@@ -47,8 +47,8 @@ class Neighbourhood {
     FT_NO_UNROLL
     for (int round = 0; round < 2; ++round) {
       const Vectors<L> miss = motion.miss(offset_, motion_);
-      const Float agreement = bell<L>(miss.squared_distance(Vec2{}), threshold::kRingMiss);
-      motion = refit(motion, offset_, miss, nearness_ * agreement, threshold::kRingRidge);
+      const Float agreement = bell<L>(miss.squared_distance(Vec2{}), threshold::kSameSurface);
+      motion = refit(motion, offset_, miss, nearness_ * agreement, threshold::kGradientRidge);
     }
     return {(1 / scale_) * motion.at_centre, motion.gradient};
   }
@@ -88,7 +88,7 @@ FT_INLINE Step step_forward(const State& state, const Point& point, int level) {
   around.strike_off(guided);
 
   Alignment how{.metric = step_metric(*state.scene_before, *state.scene),
-                .leash = threshold::kStepLeash,
+                .shift_sigma = threshold::kStepSigma,
                 .iterations = 2};
   const float apart = threshold::kDistinct * level_pixel(level);
   const bool tries_last = point.age > 0 && !within(point.motion, guided, apart);
@@ -98,15 +98,13 @@ FT_INLINE Step step_forward(const State& state, const Point& point, int level) {
     for (int turn = 0; turn < threshold::kGuesses; ++turn) {
       const Fit fit = align_shift<L>(view, window, disc, point.position + guess, {}, how);
       const Vec2 motion = fit.position - point.position;
-      const bool as_before = point.age > 0 && within(motion, point.motion, apart);
-      const float misfit = fit.misfit - (as_before ? threshold::kOwnFavour : 0);
       if (turn == 0) {
         // A guess that leaves the picture cannot be tried, and is none the worse for it.
         least = fit.misfit == Fit::kFailed
                     ? threshold::kBlockUnseen
-                    : threshold::kGuideFavour * misfit - threshold::kGuideBonus;
-      } else if (misfit < least && !within(motion, guided, 0.75F * apart)) {
-        least = misfit;
+                    : threshold::kGuideFavour * fit.misfit - threshold::kGuideBonus;
+      } else if (fit.misfit < least && !within(motion, guided, 0.75F * apart)) {
+        least = fit.misfit;
         best.at_centre = motion;
       }
       around.strike_off(guess);
@@ -135,7 +133,7 @@ FT_INLINE Origin step_back(const State& state, Vec2 position, Vec2 motion, int l
   const View view = state.view_before(level);
   const auto window = cut_patch<L>(state.view_now(level), position, disc);
   Neighbourhood<L> around{state, position - motion, level};
-  const Alignment how{step_metric(*state.scene, *state.scene_before), threshold::kBackLeash};
+  const Alignment how{step_metric(*state.scene, *state.scene_before), threshold::kBackSigma};
   Origin best;
   float least = 9;
   FT_NO_UNROLL

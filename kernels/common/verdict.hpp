@@ -17,13 +17,13 @@ struct Match {
 };
 
 /// A stored look may be from any time ago, so its contrast and brightness say nothing.
-FT_INLINE Alignment anchor_alignment(const State& state, float by_support, float leash) {
+FT_INLINE Alignment anchor_alignment(const State& state, float by_support, float shift_sigma) {
   return {.metric = {.by_support = by_support,
                      .noise = state.scene->noise_floor(),
                      .gain_slack = threshold::kAnchorGain},
-          .leash = leash,
-          .warp_leash = threshold::kAnchorWarp,
-          .hopeless = threshold::kAnchorHopeless};
+          .shift_sigma = shift_sigma,
+          .warp_sigma = threshold::kAnchorWarp,
+          .hopeless = threshold::kHopeless};
 }
 
 /// By how much a point that made `motion` may miss its start when it is tracked back.
@@ -53,7 +53,7 @@ class PointJudge {
     match.loss = state_.forbids(match.position, track_.pixel());
     // At the edge, a point that has gone finds a look-alike more easily than it finds nothing.
     if (track_.has_history() && track_.is_steady() &&
-        !state_.scene->aperture.contains(expected_, threshold::kGone * track_.pixel()))
+        !state_.scene->aperture.contains(expected_, threshold::kGoneBeyondEdge * track_.pixel()))
       match.loss = Verdict::left;
     if (match.loss != Verdict::none) return match;
 
@@ -80,11 +80,12 @@ class PointJudge {
     using namespace threshold;
     Match match{point_.position + step_.motion.at_centre,
                 mix(dominant_.gradient, step_.motion.gradient, independence()),
-                square(smaller(step_.sigma, kStepLeash))};
+                square(smaller(step_.sigma, kStepSigma))};
     if (track_.has_history() &&
-        within(match.position, expected_, kC * step_.sigma * track_.pixel())) {
+        within(match.position, expected_, kCourseGate * step_.sigma * track_.pixel())) {
       const float spread = square(track_.usual.swerve / track_.pixel() + kLeastSwerve);
-      match.position = mix(expected_, match.position, spread / (spread + kD * square(step_.sigma)));
+      match.position = mix(expected_, match.position,
+                           spread / (spread + kStepVarianceShare * square(step_.sigma)));
       match.step_variance = smaller(match.step_variance, kSpreadGain * spread);
     }
     return match;
@@ -96,8 +97,8 @@ class PointJudge {
     using namespace threshold;
     const float usual = kClearRatio * track_.usual.baseline + kClearSlack;
     const float sigma = std::sqrt(track_.uncertainty + match.step_variance);
-    Alignment how = anchor_alignment(state_, 0, clamp(kLeashGain * sigma, 0.01F, kAnchorLeash));
-    how.warp_leash = mix(kRigidWarp, kAnchorWarp, independence());
+    Alignment how = anchor_alignment(state_, 0, clamp(kPriorWidth * sigma, 0.01F, kAnchorSigma));
+    how.warp_sigma = mix(kRigidWarp, kAnchorWarp, independence());
     if (track_.has_history()) how.variance = kOutlierMemory * track_.usual.variance;
 
     // An edge that passes by drags the window along. So a steady point that fits badly there has a
@@ -110,13 +111,13 @@ class PointJudge {
           state_.discs->anchor, turn == 0 ? match.position : expected_,
           identity_plus(turn == 0 ? match.gradient : dominant_.gradient) * track_.warps[0], how);
       on_course = turn == 1 && fit.misfit < kAlike &&
-                  fit.core_misfit < smaller(kSecondCore, 0.5F * match.anchor.core_misfit);
+                  fit.core_misfit < smaller(kExactCore, 0.5F * match.anchor.core_misfit);
       if (turn == 0 || on_course) match.anchor = fit;
       if (!track_.is_steady() || fit.misfit <= usual ||
           within(fit.position, expected_, kSteady * track_.pixel()))
         break;
-      how.leash = kSteady;
-      how.warp_leash = kRigidWarp;
+      how.shift_sigma = kSteady;
+      how.warp_sigma = kRigidWarp;
       if (!track_.has_history()) how.variance = 1;
     }
 
@@ -133,8 +134,7 @@ class PointJudge {
     using namespace threshold;
     const Usual& usual = track_.usual;
     // A change of look and a change of course are each common, but together they are an occluder.
-    const float allowed =
-        kStrayBase * track_.pixel() + kStraySwerve * usual.swerve + track_.allowance;
+    const float allowed = kStrayBase * track_.pixel() + kSwerves * usual.swerve + track_.allowance;
     if (match.worn && !within(track_.stray + match.position - expected_, {}, allowed))
       return Verdict::covered;
 
@@ -146,7 +146,7 @@ class PointJudge {
                                                                        : Verdict::inconsistent;
 
     if (origin.misfit > kBackMisfit || step_.misfit > kStepMisfit) return Verdict::unmatched;
-    if (track_.is_rigid() && match.anchor.core_misfit > kRigidCore) return Verdict::covered;
+    if (track_.is_rigid() && match.anchor.core_misfit > kAlike) return Verdict::covered;
     return !match.confirmed && track_.uncertainty > kLostUncertainty ? Verdict::unmatched
                                                                      : Verdict::none;
   }
