@@ -1,8 +1,9 @@
 #include "device/cpu_device.hpp"
 
+#include <fmt/format.h>
+
 #include <cstring>
 
-#include "core/fail.hpp"
 #include "core/thread_pool.hpp"
 
 namespace flowtrack {
@@ -66,9 +67,7 @@ class CpuStream final : public Stream {
 
   void record(Marker& /*marker*/) override {}
   void follow(const Marker& /*marker*/) override {}
-  void await_pixels(const Frame& frame) override {
-    if (frame.on_gpu) fail<UsageError>("a frame on the GPU needs the CUDA backend");
-  }
+  void await_pixels(const Frame& /*frame*/) override {}
   void finish() override {}
 
  private:

@@ -73,7 +73,7 @@ class DenseFlow::Impl {
 
   FlowOptions options_;
   std::unique_ptr<Device> device_;
-  FrameClock clock_;
+  FrameClock clock_{device_->backend()};
   int width_ = 0;
   int height_ = 0;
   std::int64_t submitted_ = 0;

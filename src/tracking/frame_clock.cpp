@@ -28,6 +28,9 @@ void check_canvas(const Canvas& canvas, const Frame& frame) {
 void FrameClock::check(const Frame& frame, const Canvas* canvas) const {
   check_frame(frame);
   if (canvas != nullptr) check_canvas(*canvas, frame);
+  if (backend_ == Backend::cpu &&
+      (frame.on_gpu || (canvas != nullptr && canvas->background.on_gpu)))
+    fail<UsageError>("a frame on the GPU needs the CUDA backend");
   if (!std::isfinite(time_of(frame))) fail<UsageError>("the frame's time is not a number");
   if (!time_) return;
   if (frame.width != width_ || frame.height != height_) {

@@ -1,16 +1,19 @@
 #pragma once
 
 #include "flowtrack/frame.hpp"
+#include "flowtrack/options.hpp"
 
 namespace flowtrack {
 
-/// Sees that a sequence of frames keeps one size and moves forward in time.
+/// Sees that a sequence of frames can be read, keeps one size and moves forward in time.
 class FrameClock {
  public:
   struct Tick {
     double time = 0;
     double interval = 1;  ///< since the frame before
   };
+
+  explicit FrameClock(Backend backend) : backend_{backend} {}
 
   /// Throws UsageError if `frame`, or the canvas for it, cannot come next.
   void check(const Frame& frame, const Canvas* canvas) const;
@@ -22,6 +25,7 @@ class FrameClock {
     return frame.time.value_or(time_ ? *time_ + 1 : 0);
   }
 
+  Backend backend_;
   int width_ = 0;
   int height_ = 0;
   std::optional<double> time_;

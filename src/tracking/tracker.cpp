@@ -26,20 +26,26 @@ std::string_view name(EventKind kind) {
 
 TrackerOptions preset(std::string_view name) { return preset_settings(name).tracker; }
 
+namespace {
+
+const TrackerOptions& validated(const TrackerOptions& options) {
+  validate({.tracker = options});
+  return options;
+}
+
+}  // namespace
+
 /// Checks every argument, so that nothing below it has to.
 class Tracker::Impl {
  public:
-  Impl(const TrackerOptions& options, const Compute& compute) : options_{options} {
-    validate({.tracker = options});
-    opened_ = open_device(compute);
+  Impl(const TrackerOptions& options, const Compute& compute)
+      : options_{validated(options)}, opened_{open_device(compute)} {
     wishes_.first_free_id = options.first_id;
   }
 
   void submit(const Frame& frame, const Canvas* canvas) {
     const ProfilerRange range{"submit"};
-    if (in_flight() == kMaxInFlight)
-      fail<UsageError>("{} frames are in flight; collect one first", kMaxInFlight);
-    clock_.check(frame, canvas);
+    check(frame, canvas);
     order_requests(frame);
     if (!engine_) start(frame);
 
@@ -139,12 +145,19 @@ class Tracker::Impl {
     std::ptrdiff_t placed = 0;  ///< while in flight
   };
 
+  /// It comes before any change, so that a refused frame leaves no trace.
+  void check(const Frame& frame, const Canvas* canvas) const {
+    if (in_flight() == kMaxInFlight)
+      fail<UsageError>("{} frames are in flight; collect one first", kMaxInFlight);
+    clock_.check(frame, canvas);
+    if (mask_ && (mask_->frame().width != frame.width || mask_->frame().height != frame.height)) {
+      fail<UsageError>("the mask is {}x{}, but the frames are {}x{}", mask_->frame().width,
+                       mask_->frame().height, frame.width, frame.height);
+    }
+  }
+
   void start(const Frame& frame) {
     const Frame* mask = mask_ ? &mask_->frame() : nullptr;
-    if (mask != nullptr && (mask->width != frame.width || mask->height != frame.height)) {
-      fail<UsageError>("the mask is {}x{}, but the frames are {}x{}", mask->width, mask->height,
-                       frame.width, frame.height);
-    }
     Device& device = *opened_.device;
     auto engine = std::make_unique<PointEngine>(device, options_, frame.width, frame.height, mask);
     for (Slot& slot : slots_) {
@@ -200,7 +213,7 @@ class Tracker::Impl {
   TrackerOptions options_;
   OverlayOptions overlay_options_;
   OpenDevice opened_;
-  FrameClock clock_;
+  FrameClock clock_{opened_.device->backend()};
   Wishes wishes_;
   std::optional<Picture> mask_;
   std::int64_t submitted_ = 0;

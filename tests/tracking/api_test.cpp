@@ -2,6 +2,7 @@
 
 #include "device/cuda.hpp"
 #include "device/picture.hpp"
+#include "flowtrack/flow.hpp"
 #include "support/backends.hpp"
 #include "support/scenes.hpp"
 
@@ -124,6 +125,36 @@ TEST_P(Api, MisuseIsRefusedAndLeavesTheTrackerUsable) {
     tracker.place_point(99, {50, 50});
     EXPECT_NO_THROW(tracker.track(as_frame(frames_[1], time)));
   }
+}
+
+TEST(RefusedFrame, ChangesNothingInATrackerOrADenseFlow) {
+  const cv::Mat large = texture({400, 300}, 1);
+  const std::array small{large(cv::Rect{0, 0, 96, 64}), large(cv::Rect{2, 1, 96, 64})};
+  Frame on_gpu = as_frame(large);
+  on_gpu.on_gpu = true;
+  std::vector<std::uint8_t> pixels(small[0].total() * 3);
+  Canvas canvas{{PixelFormat::nv12, 96, 64, {pixels.data(), pixels.data()}, {96, 96}},
+                {pixels.data(), pixels.data()},
+                {96, 96}};
+  canvas.background.on_gpu = true;
+
+  const auto results = [&](bool misuse) {
+    Tracker tracker{{.max_points = 10}, {Backend::cpu}};
+    DenseFlow flow{{}, {Backend::cpu}};
+    std::pair<std::vector<TrackedFrame>, std::vector<Vec2>> all;
+    for (const cv::Mat& picture : small) {
+      tracker.add_point({40, 30});
+      if (misuse) {
+        EXPECT_THROW(tracker.submit(on_gpu), UsageError);
+        EXPECT_THROW(tracker.submit(as_frame(picture), &canvas), UsageError);
+        EXPECT_THROW(flow.submit(on_gpu), UsageError);
+      }
+      all.first.push_back(tracker.track(as_frame(picture)));
+      all.second = flow.next(as_frame(picture)).vectors;
+    }
+    return all;
+  };
+  EXPECT_TRUE(results(true) == results(false));
 }
 
 }  // namespace
