@@ -25,7 +25,7 @@ flowtrack_tests(library
   media/track_clock_test.cpp
   render/overlay_test.cpp
   tracking/accuracy_test.cpp tracking/api_test.cpp tracking/dense_flow_test.cpp
-  tracking/detection_test.cpp tracking/verdict_test.cpp)
+  tracking/detection_test.cpp tracking/requests_test.cpp tracking/verdict_test.cpp)
 # The native half of scripts/test-aarch64.
 add_executable(transcript aarch64/transcript.cpp)
 target_link_libraries(transcript PRIVATE flowtrack_tracking)

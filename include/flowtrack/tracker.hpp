@@ -104,7 +104,7 @@ class Tracker {
 
   // These take effect in the next frame that is submitted. If a point is outside that frame, or new
   // points exceed `max_added_points`, those are forgotten and `submit` throws UsageError. The other
-  // wishes stand, and the frame can be submitted again.
+  // requests stand, and the frame can be submitted again.
 
   /// Starts a track there, with the next free id; its `born` event tells which.
   void add_point(Vec2 position);

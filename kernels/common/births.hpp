@@ -89,13 +89,14 @@ struct AppendRequests {
                        const Counts& total) const {
     Tally& tally = *state.tally;
     const Request& request = state.requests[item];
-    if (own[kAppended] == 1) {
+    const int room = state.settings.capacity - tally.rows - tally.wanted;
+    if (own[kAppended] == 1 && before[kAppended] < room) {
       const std::int64_t id = own[kNumbered] == 1 ? tally.next_id + before[kNumbered] : request.id;
       give_birth(state.current[tally.rows + before[kAppended]], id, request.position, true);
       occupy(state, request.position);
     }
     if (item == 0) {
-      tally.appended = total[kAppended];
+      tally.appended = clamp(room, 0, total[kAppended]);
       tally.numbered = total[kNumbered];
       *state.next_id = tally.next_id + total[kNumbered];
     }

@@ -41,9 +41,9 @@ class EngineTimer {
                 nullptr} {
     for (const Vec2 point :
          workload.follows_added_points() ? workload.points : std::vector<Vec2>{}) {
-      seeds_.requests.push_back({std::ssize(seeds_.requests), {point.x, point.y}});
+      seeds_.points.push_back({std::ssize(seeds_.points), {point.x, point.y}});
     }
-    seeds_.restart = !seeds_.requests.empty();
+    seeds_.restart = !seeds_.points.empty();
     table_.resize(engine_.capacity());
   }
 
@@ -93,9 +93,9 @@ class EngineTimer {
     if (step_ % (2 * workload_.clip.size() - 2) == 0) run(seeds_);
   }
 
-  PointEngine::Queued run(const Wishes& wishes) {
+  PointEngine::Queued run(const Requests& requests) {
     const PointEngine::Queued queued =
-        engine_.submit(workload_.clip.on_device(step_++), wishes, false, true);
+        engine_.submit(workload_.clip.on_device(step_++), requests, false, true);
     queued.stream.finish();
     return queued;
   }
@@ -103,7 +103,7 @@ class EngineTimer {
   const Workload& workload_;
   std::vector<kernels::Point> table_;
   PointEngine engine_;
-  Wishes seeds_;
+  Requests seeds_;
   Samples live_;
   int step_ = 0;
   int timed_ = 0;

@@ -11,8 +11,6 @@
 namespace flowtrack {
 namespace {
 
-constexpr int kMaxPoints = 1'000'000;
-
 double number_in_range(const Setting& setting, const Setting::Value& value, bool whole) {
   const auto* integer = std::get_if<std::int64_t>(&value);
   const auto* real = std::get_if<double>(&value);

@@ -11,6 +11,8 @@
 
 namespace flowtrack {
 
+/// Of detected points, and of added ones.
+inline constexpr int kMaxPoints = 1'000'000;
 /// Beyond this, readers that use doubles mix ids up.
 inline constexpr std::int64_t kMaxId = std::int64_t{1} << 53;
 

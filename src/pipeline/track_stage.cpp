@@ -12,14 +12,9 @@ namespace {
 TrackerOptions with_room_for(TrackerOptions options, std::span<const AddedPoint> points,
                              bool clicks) {
   std::set<std::int64_t> ids;
-  std::map<std::int64_t, int> corrections;  // by frame
-  int most = 0;
-  for (const AddedPoint& point : points) {
-    if (!ids.insert(point.id).second) most = std::max(most, ++corrections[point.frame]);
-  }
-  // Until a frame is collected, the tracker must take its corrections for new points.
-  const auto rows = std::min(ids.size() + std::size_t{Tracker::kMaxInFlight} * most, points.size());
-  options.max_added_points = static_cast<int>(rows) + (clicks ? options.max_added_points : 0);
+  for (const AddedPoint& point : points) ids.insert(point.id);
+  options.max_added_points = static_cast<int>(std::min<std::ptrdiff_t>(
+      std::ssize(ids) + (clicks ? options.max_added_points : 0), kMaxPoints));
   options.first_id = ids.empty() ? 0 : *ids.rbegin() + 1;
   return options;
 }

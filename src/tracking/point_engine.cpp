@@ -103,23 +103,23 @@ void PointEngine::stage(const char* name, const auto& queue) const {
   on_stage_(name);
 }
 
-PointEngine::Queued PointEngine::submit(const Frame& frame, const Wishes& wishes, bool whole_frame,
-                                        bool alone) {
+PointEngine::Queued PointEngine::submit(const Frame& frame, const Requests& requests,
+                                        bool whole_frame, bool alone) {
   Slot& before = slots_[(index_ + kRingSize - 1) % kRingSize];
   Slot& slot = slots_[index_ % kRingSize];
   const bool detects = plan_.settings.max_detected > 0;
-  const bool keeps_table = plan_.anchors || detects || wishes.restart || !wishes.requests.empty();
-  has_added_ = has_added_ || !wishes.requests.empty();
+  const bool keeps_table = plan_.anchors || detects || requests.restart || !requests.points.empty();
+  has_added_ = has_added_ || !requests.points.empty();
   k::State& state = slot.state;
   state.previous = before.state.current;
   state.followed = keeps_table ? followed_ : state.current;
-  state.first_free_id = wishes.first_free_id;
-  state.restart = wishes.restart;
+  state.first_free_id = requests.first_free_id;
+  state.restart = requests.restart;
 
   Stream& prepare = alone ? *track_ : *prepare_;
   // The guide needs that of the frame before, which may have been made on the other stream.
   if (!alone && before.guide_on_track) prepare.follow(*before.nearly_followed);
-  upload_requests(slot, wishes.requests, prepare);
+  upload_requests(slot, requests.points, prepare);
   const Canvas* uploaded = nullptr;
   stage("pyramid", [&] { uploaded = frames_.push(index_, frame, whole_frame, prepare); });
   if (plan_.anchors)

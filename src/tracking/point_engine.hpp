@@ -5,15 +5,9 @@
 #include <vector>
 
 #include "tracking/guide_engine.hpp"
+#include "tracking/request_queue.hpp"
 
 namespace flowtrack {
-
-/// The caller's wishes for one frame.
-struct Wishes {
-  std::vector<kernels::Request> requests;  ///< in order of id, one for each
-  std::int64_t first_free_id = 0;
-  bool restart = false;
-};
 
 /// Owns the tracker's device memory and queues the steps of each frame. It never waits, and takes
 /// its arguments on trust.
@@ -31,7 +25,7 @@ class PointEngine {
 
   /// At most kRingSize - 1 frames may be unfinished, this one included. If it is `alone`, there is
   /// nothing to overlap with, and it saves the cost of going from one stream to another.
-  Queued submit(const Frame& frame, const Wishes& wishes, bool whole_frame, bool alone);
+  Queued submit(const Frame& frame, const Requests& requests, bool whole_frame, bool alone);
 
   /// For profiling: from now on `submit` waits for each stage, and then calls `on_stage` with its
   /// name.

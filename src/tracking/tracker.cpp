@@ -1,7 +1,5 @@
 #include "flowtrack/tracker.hpp"
 
-#include <algorithm>
-
 #include "core/fail.hpp"
 #include "core/settings.hpp"
 #include "device/cuda.hpp"
@@ -39,27 +37,24 @@ const TrackerOptions& validated(const TrackerOptions& options) {
 class Tracker::Impl {
  public:
   Impl(const TrackerOptions& options, const Compute& compute)
-      : options_{validated(options)}, opened_{open_device(compute)} {
-    wishes_.first_free_id = options.first_id;
-  }
+      : options_{validated(options)}, opened_{open_device(compute)} {}
 
   void submit(const Frame& frame, const Canvas* canvas) {
     const ProfilerRange range{"submit"};
     check(frame, canvas);
-    order_requests(frame);
+    const int added = requests_.prepare(frame.width, frame.height);
     if (!engine_) start(frame);
 
     Slot& slot = slots_[submitted_ % kRingSize];
     const bool shares_upload = canvas != nullptr && canvas->background.planes == frame.planes;
-    const auto queued = engine_->submit(frame, wishes_, shares_upload, in_flight() == 0);
+    const auto queued = engine_->submit(frame, requests_.take(), shares_upload, in_flight() == 0);
     queued.stream.record(*slot.tracked);
     output_->follow(*slot.tracked);
     output_->copy(slot.table.data(), queued.table, slot.table.size());
     if (canvas != nullptr) {
       if (!overlay_) {
-        const auto points =
-            static_cast<int>(options_.max_points + std::ssize(added_) + placements());
-        overlay_.emplace(*opened_.device, frame.width, frame.height, engine_->capacity(), points);
+        overlay_.emplace(*opened_.device, frame.width, frame.height, engine_->capacity(),
+                         options_.max_points + added);
       }
       overlay_->draw(*output_, overlay_options_, queued.table, *canvas,
                      shares_upload ? queued.uploaded : nullptr);
@@ -67,9 +62,6 @@ class Tracker::Impl {
     output_->record(*slot.done);
 
     slot.tick = clock_.advance(frame);
-    slot.placed = placements();
-    wishes_.requests.clear();
-    wishes_.restart = false;
     ++submitted_;
   }
 
@@ -82,12 +74,11 @@ class Tracker::Impl {
     result.time = slot.tick.time;
     result.tracks.clear();
     result.events.clear();
-    slot.placed = 0;
-    added_.clear();
+    const std::span table{slot.table.data(), slot.table.size()};
+    requests_.collected(table);
     const auto rate = static_cast<float>(1 / slot.tick.interval);
-    for (const kernels::Point& point : std::span{slot.table.data(), slot.table.size()}) {
+    for (const kernels::Point& point : table) {
       if (point.status == kernels::Status::vacant) continue;
-      if (point.added && point.status != kernels::Status::ended) added_.push_back(point.id);
       if (point.verdict != kernels::Verdict::none) {
         result.events.push_back({point.id, static_cast<EventKind>(point.verdict)});
       }
@@ -110,16 +101,10 @@ class Tracker::Impl {
   [[nodiscard]] int in_flight() const { return static_cast<int>(submitted_ - collected_); }
 
   void request(Request::Kind kind, std::int64_t id, Vec2 position, bool from_last_frame = false) {
-    if (kind != Request::Kind::place_new && (id < 0 || id > kMaxId)) {
-      fail<UsageError>("an id must be from 0 to {}, not {}", kMaxId, id);
-    }
-    wishes_.requests.push_back(
-        {id, {position.x, position.y}, kind, from_last_frame && submitted_ > 0});
-    if (kind == Request::Kind::place)
-      wishes_.first_free_id = std::max(wishes_.first_free_id, id + 1);
+    requests_.push({id, {position.x, position.y}, kind, from_last_frame && submitted_ > 0});
   }
 
-  void restart() { wishes_.restart = true; }
+  void restart() { requests_.restart(); }
 
   void set_mask(const Frame& mask) {
     if (engine_) fail<UsageError>("the mask must be set before the first frame");
@@ -142,7 +127,6 @@ class Tracker::Impl {
     std::unique_ptr<Marker> tracked;
     std::unique_ptr<Marker> done;
     FrameClock::Tick tick;
-    std::ptrdiff_t placed = 0;  ///< while in flight
   };
 
   /// It comes before any change, so that a refused frame leaves no trace.
@@ -168,57 +152,14 @@ class Tracker::Impl {
     engine_ = std::move(engine);
   }
 
-  [[nodiscard]] bool needs_a_row(const Request& request) const {
-    return request.kind != Request::Kind::remove && !std::ranges::binary_search(added_, request.id);
-  }
-
-  [[nodiscard]] std::ptrdiff_t placements() const {
-    return std::ranges::count_if(wishes_.requests,
-                                 [&](const Request& r) { return needs_a_row(r); });
-  }
-
-  /// Sorts the requests by id; of several for one id, the last stands. Only the refused are
-  /// forgotten.
-  void order_requests(const Frame& frame) {
-    auto& requests = wishes_.requests;
-    const kernels::Plane bounds{.width = frame.width, .height = frame.height};
-    const auto is_outside = [&](const Request& r) { return !bounds.contains(r.position); };
-    if (const auto outside = std::ranges::find_if(requests, is_outside);
-        outside != requests.end()) {
-      const kernels::Vec2 position = outside->position;
-      std::erase_if(requests, is_outside);
-      fail<UsageError>("the point ({}, {}) is outside the {}x{} picture", position.x, position.y,
-                       frame.width, frame.height);
-    }
-    if (requests.empty()) return;
-
-    std::ranges::stable_sort(requests, {}, &Request::id);
-    const auto superseded = [](const Request& a, const Request& b) {
-      return a.id == b.id && a.id >= 0;
-    };
-    requests.erase(requests.begin(),
-                   std::unique(requests.rbegin(), requests.rend(), superseded).base());
-
-    std::ranges::sort(added_);
-    std::ptrdiff_t added = std::ssize(added_) + placements();
-    for (const Slot& slot : slots_) added += slot.placed;
-    if (placements() > 0 && added > options_.max_added_points) {
-      std::erase_if(requests, [&](const Request& r) { return needs_a_row(r); });
-      fail<UsageError>(
-          "there would be {} added points, with any that end in this frame; max_added_points is {}",
-          added, options_.max_added_points);
-    }
-  }
-
   TrackerOptions options_;
   OverlayOptions overlay_options_;
   OpenDevice opened_;
   FrameClock clock_{opened_.device->backend()};
-  Wishes wishes_;
+  RequestQueue requests_{options_};
   std::optional<Picture> mask_;
   std::int64_t submitted_ = 0;
   std::int64_t collected_ = 0;
-  std::vector<std::int64_t> added_;  ///< the ids of added points in the last frame collected
   TrackedFrame result_;
   std::array<Slot, kRingSize> slots_;
   std::unique_ptr<PointEngine> engine_;

@@ -17,7 +17,7 @@ struct Trial {
   TrackerOptions options;
   OverlayOptions overlay;
   std::vector<cv::Mat> frames;
-  std::map<int, Wishes> wishes;
+  std::map<int, Requests> requests;
   cv::Mat mask;
 };
 
@@ -36,10 +36,10 @@ std::vector<std::string> transcript(const Trial& trial, Device& device) {
   std::vector<kernels::Point> table(engine.capacity());
   std::vector<std::string> lines;
   for (int frame = 0; frame < std::ssize(trial.frames); ++frame) {
-    const auto wishes = trial.wishes.find(frame);
-    const auto queued = engine.submit(as_frame(trial.frames[frame]),
-                                      wishes != trial.wishes.end() ? wishes->second : Wishes{},
-                                      false, frame % 3 == 0);
+    const auto requests = trial.requests.find(frame);
+    const auto queued = engine.submit(
+        as_frame(trial.frames[frame]),
+        requests != trial.requests.end() ? requests->second : Requests{}, false, frame % 3 == 0);
     queued.stream.copy(table.data(), queued.table, table.size());
     overlay->draw(queued.stream, trial.overlay, queued.table, canvas.canvas(), nullptr);
     queued.stream.finish();
@@ -73,7 +73,7 @@ class SameBytes : public OnFastDevice {
 FT_RUN_ON(SameBytes, fast_devices());
 
 /// Points in the very corners, and at places between pixels.
-Wishes awkward_points(cv::Size size) {
+Requests awkward_points(cv::Size size) {
   const auto right = static_cast<float>(size.width) - 0.5F;
   const auto bottom = static_cast<float>(size.height) - 0.5F;
   return {{{-1, {right / 2, bottom / 3}, Request::Kind::place_new},
@@ -100,11 +100,11 @@ Trial eventful(cv::Size size, int seed) {
     cv::circle(picture, {15 + 37 * frame, size.height * 3 / 4}, 4, cv::Scalar{255}, cv::FILLED);
     trial.frames.push_back(picture);
   }
-  trial.wishes[0] = awkward_points(size);
-  trial.wishes[0].requests.push_back(
+  trial.requests[0] = awkward_points(size);
+  trial.requests[0].points.push_back(
       {1004, {15, static_cast<float>(size.height * 3 / 4)}});  // NOLINT(bugprone-integer-division)
-  ++trial.wishes[0].first_free_id;
-  trial.wishes[4].requests = {{-1, {9, 9}, Request::Kind::place_new, true},
+  ++trial.requests[0].first_free_id;
+  trial.requests[4].points = {{-1, {9, 9}, Request::Kind::place_new, true},
                               {1001, {}, Request::Kind::remove},
                               {1003, {8.25F, 7.5F}}};
   trial.options.max_added_points = 16;
@@ -130,7 +130,7 @@ TEST_P(SameBytes, OnExtremePictures) {
                    .anchors = anchors,
                    .max_added_points = 64}};
       for (int kind = 0; kind < 6; ++kind) {
-        trial.wishes[2 * kind] = awkward_points(size);
+        trial.requests[2 * kind] = awkward_points(size);
         for (const int step : {0, 1}) trial.frames.push_back(extreme_pictures(size, step)[kind]);
       }
       expect_reference(trial);

@@ -90,7 +90,7 @@ TEST_P(Api, AWindowWorksOrIsRefusedWithTheRange) {
   }
 }
 
-TEST_P(Api, ARefusedPointLeavesTheOtherWishesStanding) {
+TEST_P(Api, ARefusedPointLeavesTheOtherRequestsStanding) {
   Tracker tracker{{.max_points = 0, .max_added_points = 2}, compute()};
   tracker.place_point(7, {40, 40});
   tracker.track(as_frame(frames_[0]));
