@@ -31,7 +31,7 @@ flowtrack_module(render
 flowtrack_module(tracking
   tracking/dense_flow.cpp tracking/flow_engine.cpp tracking/frame_clock.cpp
   tracking/frame_ring.cpp tracking/guide_engine.cpp tracking/plan.cpp tracking/point_engine.cpp
-  tracking/request_queue.cpp tracking/tracker.cpp
+  tracking/point_table.cpp tracking/request_queue.cpp tracking/tracker.cpp
   USES flowtrack_render)
 
 flowtrack_module(demo demo/artwork.cpp demo/scene.cpp USES OpenCV::imgproc)

@@ -44,7 +44,8 @@ struct TrackerOptions {
   /// For how many frames a lost point is looked for. Needs `anchors`.
   int patience = 300;
   /// How many of the caller's points, live or lost, there may be at once. One that ends, as by
-  /// `remove_point` or `restart`, still counts in the frame that reports it.
+  /// `remove_point` or `restart`, still counts in the frame that reports it. Memory is taken only
+  /// as points are added.
   int max_added_points = 1024;
   /// The first id that the tracker gives out. Set it above the ids that you will choose.
   std::int64_t first_id = 0;

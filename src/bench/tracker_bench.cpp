@@ -44,6 +44,7 @@ class EngineTimer {
       seeds_.points.push_back({std::ssize(seeds_.points), {point.x, point.y}});
     }
     seeds_.restart = !seeds_.points.empty();
+    engine_.reserve(static_cast<int>(seeds_.points.size()));
     table_.resize(engine_.capacity());
   }
 

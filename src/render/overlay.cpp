@@ -52,17 +52,17 @@ kernels::Yuv as_yuv(const Canvas& canvas) {
   return yuv;
 }
 
-Overlay::Overlay(Device& device, int width, int height, int rows, int expected_points)
+Overlay::Overlay(Device& device, int width, int height, int expected_points)
     : device_{device},
       width_{width},
       height_{height},
       fitting_radius_{fitting_radius(width, height, expected_points)},
       fitting_trail_{fitting_trail(expected_points)},
-      trails_{.rows = rows},
       ink_{device.allocate<unsigned>(static_cast<std::size_t>(width) * height)} {}
 
-void Overlay::draw(Stream& stream, const OverlayOptions& options, const kernels::Point* table,
-                   const Canvas& canvas, const Canvas* uploaded) {
+void Overlay::draw(Stream& stream, const OverlayOptions& options,
+                   std::span<const kernels::Point> table, const Canvas& canvas,
+                   const Canvas* uploaded) {
   if (palette_.size() == 0) {
     const kernels::Palette palette = make_palette(canvas.background.colour);
     palette_ = device_.allocate<kernels::Palette>(1);
@@ -83,16 +83,28 @@ void Overlay::draw(Stream& stream, const OverlayOptions& options, const kernels:
   copy_frame(stream, canvas, resident.background);
 }
 
-void Overlay::ink(Stream& stream, const OverlayOptions& options, const kernels::Point* table) {
+/// More rows keep the trails that there are; a greater length starts them afresh.
+void Overlay::reserve_trails(Stream& stream, int rows, int kept) {
+  auto history = device_.allocate<kernels::Vec2>(static_cast<std::size_t>(rows) * kept);
+  auto lengths = device_.allocate<int>(rows);
+  if (kept == trails_.kept) {
+    stream.copy(history.data(), history_.data(), history_.size());
+    stream.copy(lengths.data(), lengths_.data(), lengths_.size());
+  }
+  stream.finish();
+  history_ = std::move(history);
+  lengths_ = std::move(lengths);
+  trails_ = {nullptr, rows, history_.data(), lengths_.data(), kept, trails_.newest};
+}
+
+void Overlay::ink(Stream& stream, const OverlayOptions& options,
+                  std::span<const kernels::Point> table) {
   constexpr int kKeptForColour = 5;
   const int trail = options.trail >= 0 ? options.trail : fitting_trail_;
-  if (const int kept = std::max(trail + 1, kKeptForColour); kept > trails_.kept) {
-    stream.finish();
-    history_ = device_.allocate<kernels::Vec2>(static_cast<std::size_t>(trails_.rows) * kept);
-    lengths_ = device_.allocate<int>(trails_.rows);
-    trails_ = {table, trails_.rows, history_.data(), lengths_.data(), kept};
-  }
-  trails_.points = table;
+  const int kept = std::max({trail + 1, kKeptForColour, trails_.kept});
+  if (kept > trails_.kept || std::ssize(table) > trails_.rows)
+    reserve_trails(stream, static_cast<int>(table.size()), kept);
+  trails_.points = table.data();
   trails_.newest = (trails_.newest + 1) % trails_.kept;
   stream.run(kernels::ExtendTrails{trails_});
   const float radius =

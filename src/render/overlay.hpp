@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "device/picture.hpp"
 #include "kernels/common/overlay.hpp"
 
@@ -11,16 +13,18 @@ kernels::Yuv as_yuv(const Canvas& canvas);
 /// Draws points and trails. It keeps the trails, so it must see every frame.
 class Overlay {
  public:
-  /// The table has `rows` rows; `expected_points` helps to choose their size and trails.
-  Overlay(Device& device, int width, int height, int rows, int expected_points);
+  /// `expected_points` helps to choose their size and trails.
+  Overlay(Device& device, int width, int height, int expected_points);
 
-  /// Queues the drawing and its way back to the host, always on the same stream. `uploaded`, if not
-  /// null, is a device copy of the background that may be drawn on.
-  void draw(Stream& stream, const OverlayOptions& options, const kernels::Point* table,
+  /// Queues the drawing and its way back to the host, always on the same stream. The table, in
+  /// device memory, may grow. `uploaded`, if not null, is a device copy of the background that may
+  /// be drawn on.
+  void draw(Stream& stream, const OverlayOptions& options, std::span<const kernels::Point> table,
             const Canvas& canvas, const Canvas* uploaded);
 
  private:
-  void ink(Stream& stream, const OverlayOptions& options, const kernels::Point* table);
+  void reserve_trails(Stream& stream, int rows, int kept);
+  void ink(Stream& stream, const OverlayOptions& options, std::span<const kernels::Point> table);
 
   Device& device_;
   int width_;

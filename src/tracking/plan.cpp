@@ -63,8 +63,6 @@ Plan make_plan(const TrackerOptions& options, int width, int height, std::int64_
   plan.settings = {
       .flow = {options.window / 2, options.iterations, static_cast<float>(options.epsilon)},
       .top_level = levels - 1,
-      .capacity =
-          std::max(kernels::kRowsPerDetected * options.max_points + options.max_added_points, 1),
       .max_detected = options.max_points,
       .patience = options.patience,
       .backward_limit = static_cast<float>(options.backward_limit),

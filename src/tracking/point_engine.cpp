@@ -41,29 +41,26 @@ PointEngine::PointEngine(Device& device, const TrackerOptions& options, int widt
     slot.corners_found = device.make_marker();
   }
 
-  std::vector<k::Point> vacant(capacity());
-  for (int row = 0; row < capacity(); ++row) vacant[row].slot = row;
-  track_->copy(slots_.back().state.current, vacant.data(), vacant.size());
   const k::Discs discs = k::make_discs(options.window);
   track_->copy(discs_, &discs, 1);
+  reserve(0);
+}
+
+void PointEngine::reserve(int added_points) {
+  const int rows = std::max(k::kRowsPerDetected * plan_.settings.max_detected + added_points, 1);
+  if (rows <= table_.rows()) return;
   track_->finish();
+  table_ = PointTable{table_, index_ - 1, rows, plan_.anchors, device_, *track_};
 }
 
 void PointEngine::lay_out_lasting(Arena& arena) {
-  const std::size_t rows = capacity();
-  const std::size_t anchored_rows = plan_.anchors ? rows : 0;
   const Frame& mask = mask_.frame();
-  followed_ = arena.take<k::Point>(rows);
   discs_ = arena.take<k::Discs>(1);
   const k::State shared{
       .settings = plan_.settings,
       .mask = {mask_.canvas().planes[0], mask.width, mask.width, mask.height},
       .discs = discs_,
       .next_id = arena.take<std::int64_t>(1),
-      .tracks = arena.take<k::TrackState>(anchored_rows),
-      .patches = arena.take<k::TrackPatches>(anchored_rows),
-      .steps = arena.take<k::Step>(anchored_rows),
-      .searches = arena.take<k::Search>(anchored_rows),
       .wide_peaks = arena.take<k::Peak>(plan_.anchors ? k::kMaxWideSearches * k::kWideTiles : 0),
   };
   for (int i = 0; i < kRingSize; ++i) {
@@ -71,7 +68,6 @@ void PointEngine::lay_out_lasting(Arena& arena) {
     slot.state = shared;
     slot.state.before = frames_.pyramid(i - 1);
     slot.state.now = frames_.pyramid(i);
-    slot.state.current = arena.take<k::Point>(rows);
     slot.state.guide = guides_->guide(i);
     slot.state.scene_before = guides_->scene(i - 1);
     slot.state.scene = guides_->scene(i);
@@ -111,8 +107,8 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Requests& requ
   const bool keeps_table = plan_.anchors || detects || requests.restart || !requests.points.empty();
   has_added_ = has_added_ || !requests.points.empty();
   k::State& state = slot.state;
-  state.previous = before.state.current;
-  state.followed = keeps_table ? followed_ : state.current;
+  table_.bind(state, index_);
+  if (!keeps_table) state.followed = state.current;
   state.first_free_id = requests.first_free_id;
   state.restart = requests.restart;
 

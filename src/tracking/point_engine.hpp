@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "tracking/guide_engine.hpp"
+#include "tracking/point_table.hpp"
 #include "tracking/request_queue.hpp"
 
 namespace flowtrack {
 
-/// Owns the tracker's device memory and queues the steps of each frame. It never waits, and takes
-/// its arguments on trust.
+/// Owns the tracker's device memory and queues the steps of each frame. It waits only to grow, and
+/// takes its arguments on trust.
 class PointEngine {
  public:
   /// `mask` is a gray host frame, or null.
@@ -23,6 +24,9 @@ class PointEngine {
     Stream& stream;  ///< whose work so far completes the table
   };
 
+  /// Makes room for so many added points. Tables that were queued before may then be gone.
+  void reserve(int added_points);
+
   /// At most kRingSize - 1 frames may be unfinished, this one included. If it is `alone`, there is
   /// nothing to overlap with, and it saves the cost of going from one stream to another.
   Queued submit(const Frame& frame, const Requests& requests, bool whole_frame, bool alone);
@@ -31,7 +35,7 @@ class PointEngine {
   /// name.
   void step_through(std::function<void(const char*)> on_stage) { on_stage_ = std::move(on_stage); }
 
-  [[nodiscard]] int capacity() const { return plan_.settings.capacity; }
+  [[nodiscard]] int capacity() const { return table_.rows(); }
 
  private:
   /// What each frame in flight has to itself.
@@ -63,7 +67,7 @@ class PointEngine {
   Picture mask_;
   FrameRing frames_;
   std::array<Slot, kRingSize> slots_;
-  kernels::Point* followed_ = nullptr;
+  PointTable table_;
   kernels::Discs* discs_ = nullptr;
   Arena lasting_;
   std::optional<GuideEngine> guides_;

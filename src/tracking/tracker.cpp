@@ -1,5 +1,8 @@
 #include "flowtrack/tracker.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "core/fail.hpp"
 #include "core/settings.hpp"
 #include "device/cuda.hpp"
@@ -44,8 +47,11 @@ class Tracker::Impl {
     check(frame, canvas);
     const int added = requests_.prepare(frame.width, frame.height);
     if (!engine_) start(frame);
+    if (added > added_rows_) grow(added);
 
     Slot& slot = slots_[submitted_ % kRingSize];
+    if (std::cmp_less(slot.table.size(), engine_->capacity()))
+      slot.table = opened_.device->allocate_host<kernels::Point>(engine_->capacity());
     const bool shares_upload = canvas != nullptr && canvas->background.planes == frame.planes;
     const auto queued = engine_->submit(frame, requests_.take(), shares_upload, in_flight() == 0);
     queued.stream.record(*slot.tracked);
@@ -53,10 +59,9 @@ class Tracker::Impl {
     output_->copy(slot.table.data(), queued.table, slot.table.size());
     if (canvas != nullptr) {
       if (!overlay_) {
-        overlay_.emplace(*opened_.device, frame.width, frame.height, engine_->capacity(),
-                         options_.max_points + added);
+        overlay_.emplace(*opened_.device, frame.width, frame.height, options_.max_points + added_rows_);
       }
-      overlay_->draw(*output_, overlay_options_, queued.table, *canvas,
+      overlay_->draw(*output_, overlay_options_, {queued.table, slot.table.size()}, *canvas,
                      shares_upload ? queued.uploaded : nullptr);
     }
     output_->record(*slot.done);
@@ -145,11 +150,19 @@ class Tracker::Impl {
     Device& device = *opened_.device;
     auto engine = std::make_unique<PointEngine>(device, options_, frame.width, frame.height, mask);
     for (Slot& slot : slots_) {
-      slot = {device.allocate_host<kernels::Point>(engine->capacity()), device.make_marker(),
-              device.make_marker()};
+      slot.tracked = device.make_marker();
+      slot.done = device.make_marker();
     }
     output_ = device.make_stream();
     engine_ = std::move(engine);
+  }
+
+  /// Time and memory follow the points that there are, not the most that there may be.
+  void grow(int added) {
+    const int rows = std::clamp(2 * added_rows_, added, options_.max_added_points);
+    output_->finish();
+    engine_->reserve(rows);
+    added_rows_ = rows;
   }
 
   TrackerOptions options_;
@@ -158,6 +171,7 @@ class Tracker::Impl {
   FrameClock clock_{opened_.device->backend()};
   RequestQueue requests_{options_};
   std::optional<Picture> mask_;
+  int added_rows_ = 0;
   std::int64_t submitted_ = 0;
   std::int64_t collected_ = 0;
   TrackedFrame result_;

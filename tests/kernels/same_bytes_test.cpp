@@ -29,10 +29,10 @@ std::vector<std::string> transcript(const Trial& trial, Device& device) {
   canvas.shape_like(
       {size.area() % 2 == 0 ? PixelFormat::yuv420 : PixelFormat::nv12, size.width, size.height},
       device, Picture::Place::host);
-  std::optional<Overlay> overlay;
   PointEngine engine{device, trial.options, size.width, size.height,
                      trial.mask.empty() ? nullptr : &mask};
-  overlay.emplace(device, size.width, size.height, engine.capacity(), trial.options.max_points);
+  engine.reserve(trial.options.max_added_points);
+  Overlay overlay{device, size.width, size.height, trial.options.max_points};
   std::vector<kernels::Point> table(engine.capacity());
   std::vector<std::string> lines;
   for (int frame = 0; frame < std::ssize(trial.frames); ++frame) {
@@ -41,7 +41,8 @@ std::vector<std::string> transcript(const Trial& trial, Device& device) {
         as_frame(trial.frames[frame]),
         requests != trial.requests.end() ? requests->second : Requests{}, false, frame % 3 == 0);
     queued.stream.copy(table.data(), queued.table, table.size());
-    overlay->draw(queued.stream, trial.overlay, queued.table, canvas.canvas(), nullptr);
+    overlay.draw(queued.stream, trial.overlay, {queued.table, table.size()}, canvas.canvas(),
+                 nullptr);
     queued.stream.finish();
     for (const kernels::Point& p : table) {
       if (p.status == kernels::Status::vacant) continue;

@@ -33,6 +33,27 @@ TEST_P(Requests, APointThatIsRemovedAndPlacedAgainInFlightKeepsItsRow) {
   EXPECT_THAT(result.events, testing::ElementsAre(Event{7, EventKind::born}));
 }
 
+TEST_P(Requests, PointsThatAreAddedLaterDoNotDisturbTheFirst) {
+  const cv::Mat scene = texture({256, 256}, 2);
+  const auto first_track = [&](int added_a_frame) {
+    Tracker tracker{{.max_points = 0, .max_added_points = 1'000'000}, compute()};
+    tracker.place_point(0, {50.5, 40});
+    std::vector<Track> rows;
+    TrackedFrame result;
+    for (int frame = 0; frame < 12; ++frame) {
+      for (int i = 0; i < added_a_frame * frame; ++i) tracker.add_point({50.5, 40});
+      result = tracker.track(as_frame(view(scene, shifted(1.5 * frame, frame), {160, 120})));
+      rows.push_back(result.tracks.at(0));
+    }
+    EXPECT_EQ(result.tracks.size(), 1 + 66 * added_a_frame);
+    return rows;
+  };
+  const std::vector<Track> alone = first_track(0);
+  const std::vector<Track> among_many = first_track(3);
+  for (int frame = 0; frame < 12; ++frame)
+    EXPECT_LT(distance(alone[frame].position, among_many[frame].position), 0.01) << frame;
+}
+
 /// On a still picture, a point is where it was last put until it is removed.
 class Model {
  public:
