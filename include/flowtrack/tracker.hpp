@@ -45,7 +45,7 @@ enum class EventKind : std::uint8_t {
   merged,        ///< it ran into an older point
   masked,        ///< it went where the mask is black
   cut,           ///< the scene changed, or `restart` was called
-  replaced,      ///< it gave way to an older point that came back, to keep to `max_points`
+  replaced,      ///< it gave way to a mover or an older point, to keep to `max_points`
   removed,       ///< by `remove_point`
   unmatched,     ///< nothing near where it should be looks like it
 };

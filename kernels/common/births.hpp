@@ -92,18 +92,20 @@ struct AppendRequests {
     const int room = state.settings.capacity - tally.rows - tally.wanted;
     if (own[kAppended] == 1 && before[kAppended] < room) {
       const std::int64_t id = own[kNumbered] == 1 ? tally.next_id + before[kNumbered] : request.id;
-      give_birth(state.current[tally.rows + before[kAppended]], id, request.position, true);
-      occupy(state, request.position);
+      const int row = tally.rows + before[kAppended];
+      give_birth(state.current[row], id, request.position, true);
+      occupy(state, request.position, row);
     }
     if (item == 0) {
       tally.appended = clamp(room, 0, total[kAppended]);
       tally.numbered = total[kNumbered];
-      *state.next_id = tally.next_id + total[kNumbered];
+      state.backlog->next_id = tally.next_id + total[kNumbered];
     }
   }
 };
 
-/// One item per cell. Priority counts quarter octaves of score, plus a bonus for empty blocks.
+/// One item per cell. Priority counts quarter octaves of score, plus bonuses for empty blocks and
+/// for moving.
 struct RankCorners {
   State state;
 
@@ -111,18 +113,23 @@ struct RankCorners {
 
   FT_INLINE void operator()(int cell) const {
     constexpr int kEmptyBlockBonus = 16;
+    constexpr int kMoverBonus = 96;
     const Corners& corners = state.corners;
     const Key corner = corners.best[cell];
-    if (corner == 0 || corners.crowded[cell] != 0 || state.tally->wanted == 0) return;
+    if (corner == 0 || corners.crowded[cell] != 0) return;
     const float score = key_score(corner);
     if (score < state.settings.min_corner_share * key_score(*corners.strongest)) return;
+    const bool favoured = corners.moving[cell] != 0 && state.tally->favours_movers;
+    if (favoured) atomic_add(state.tally->free_movers, 1);
+    if (state.tally->wanted == 0) return;
 
     // The exponent and two bits of the mantissa are a logarithm.
     int priority = 1 + ((std::bit_cast<int>(score) - std::bit_cast<int>(1.0F)) >> 21);
+    if (favoured) priority += kMoverBonus;
     FT_UNROLL
     for (const Blocks& blocks : corners.blocks) {
-      const int block = blocks.grid.cell_of(corner_position(corner));
-      if (blocks.taken[block] == 0 && blocks.best[block] == corner) priority += kEmptyBlockBonus;
+      const int block = blocks.grid.cell_of(corners.position(corner));
+      if (blocks.eldest[block] == 0 && blocks.best[block] == corner) priority += kEmptyBlockBonus;
     }
     priority = clamp(priority, 1, kPriorities - 1);
     corners.priority[cell] = priority;
@@ -185,10 +192,13 @@ struct BearCorners {
     if (own[kAbove] == 1 ||
         (own[kTied] == 1 && chosen(before[kTied] + 1) > chosen(before[kTied]))) {
       const int birth = before[kAbove] + chosen(before[kTied]);
-      give_birth(state.current[tally.rows + tally.appended + birth], first_id + birth,
-                 corner_position(state.corners.best[cell]), false);
+      Point& row = state.current[tally.rows + tally.appended + birth];
+      give_birth(row, first_id + birth, state.corners.position(state.corners.best[cell]), false);
+      row.moving = state.corners.moving[cell] != 0;
     }
-    if (cell == 0) *state.next_id = first_id + total[kAbove] + quota;
+    if (cell == 0)
+      *state.backlog = {first_id + total[kAbove] + quota,
+                        larger(tally.free_movers - tally.wanted, 0)};
   }
 };
 

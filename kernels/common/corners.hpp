@@ -1,4 +1,4 @@
-// Shi-Tomasi corners: the best in each cell of a grid, and how they compare with their neighbours.
+// Shi-Tomasi corners: the best in each cell of a grid.
 #pragma once
 
 #include "kernels/common/pyramid.hpp"
@@ -60,21 +60,32 @@ inline constexpr int kBlockSizes = 3;
 struct Blocks {
   Grid grid;
   Key* best = nullptr;
-  int* taken = nullptr;
+  int* eldest = nullptr;  ///< as in Corners; zero if the block has no point
 };
 
-/// One frame's corners. The arrays start as zeros.
+/// The picture is cut into these parts to tell the scene's strongest corner from a caption's.
+inline constexpr int kPartColumns = 4;
+inline constexpr int kPartRows = 8;
+inline constexpr int kParts = kPartColumns * kPartRows;
+
+/// One frame's corners. The arrays start as zeros. Grids are in pixels of the full size.
 struct Corners {
+  int level = 0;        ///< on which they are found, and in whose pixels their keys are
   Grid grid;            ///< its side is also the least distance between a new point and any other
   Key* best = nullptr;  ///< by cell
   int* crowded = nullptr;   ///< by cell: its corner is too near a better one, or a live point
+  int* moving = nullptr;    ///< by cell: its corner does not move with the picture
   int* eldest = nullptr;    ///< by cell: the first live row there, counted from the table's end
   int* priority = nullptr;  ///< by cell
+  Key* part_best = nullptr;
   Key* strongest = nullptr;
   std::array<Blocks, kBlockSizes> blocks{};
 
-  [[nodiscard]] FT_INLINE bool too_near(Key corner, Vec2 position) const {
-    const Vec2 gap = corner_position(corner) - position;
+  [[nodiscard]] FT_INLINE Vec2 position(Key corner) const {
+    return level_pixel(level) * corner_position(corner);
+  }
+  [[nodiscard]] FT_INLINE bool too_near(Key corner, Vec2 other) const {
+    const Vec2 gap = position(corner) - other;
     return dot(gap, gap) < static_cast<float>(square(grid.side));
   }
 };
@@ -86,49 +97,6 @@ struct CornerSearch {
   float min_score = 0;  ///< above zero
   Grid grid;
   Key* best = nullptr;
-};
-
-/// One item per cell. It needs no tracks, so it runs while they are followed.
-struct CompareCorners {
-  Corners corners;
-
-  [[nodiscard]] FT_INLINE int count() const { return corners.grid.size(); }
-
-  FT_INLINE void operator()(int cell) const {
-    const Key own = corners.best[cell];
-    if (own == 0) return;
-    const Vec2 position = corner_position(own);
-    bool crowded = false;
-    corners.grid.around(position, [&](int other) {
-      crowded |= corners.best[other] > own && corners.too_near(corners.best[other], position);
-    });
-    if (crowded) {
-      corners.crowded[cell] = 1;
-      return;
-    }
-    FT_UNROLL
-    for (const Blocks& blocks : corners.blocks) {
-      atomic_max(blocks.best[blocks.grid.cell_of(position)], own);
-    }
-  }
-};
-
-/// One warp.
-struct FindStrongestCorner {
-  Corners corners;
-
-  [[nodiscard]] FT_INLINE static int count() { return 1; }
-
-  template <class L>
-  FT_INLINE void run(int /*item*/) const {
-    const Blocks& largest = corners.blocks.back();
-    Key best = 0;
-    for (int i = L::first(); i < largest.grid.size(); i += L::kStride) {
-      best = larger(best, largest.best[i]);
-    }
-    best = L::maximum(best);
-    L::once([&] { *corners.strongest = best; });
-  }
 };
 
 }  // namespace flowtrack::kernels

@@ -56,6 +56,16 @@ struct BlockField {
     return motion_of(cell_of(p));
   }
 
+  /// The same for one thread.
+  [[nodiscard]] FT_INLINE Vec2 motion_near(Vec2 p) const {
+    const auto along = [&](float place, int cells) {
+      const float cell = place / pitch() - kBlockCentre / kBlockPitch;
+      return nearest_int(clamp(cell, 0.0F, static_cast<float>(cells - 1)));
+    };
+    const int index = along(p.y, rows) * columns + along(p.x, columns);
+    return {dx[index], dy[index]};
+  }
+
   /// The cells of the 32 blocks from number `first` on. Spare lanes repeat the last.
   template <class L>
   [[nodiscard]] FT_INLINE Vectors<L> cells_from(int first) const {

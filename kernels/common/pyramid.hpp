@@ -43,15 +43,19 @@ struct Between {
     share = position - corner;
   }
 
+  /// The gray level there, or `offset` bytes further on.
+  [[nodiscard]] FT_INLINE float blend(int offset, int stride) const {
+    const std::uint8_t* above = pixel + offset;
+    const std::uint8_t* below = above + stride;
+    return mix(mix(above[0], above[1], share.x), mix(below[0], below[1], share.x), share.y);
+  }
+
   const std::uint8_t* pixel;
   Vec2 share;
 };
 
 FT_INLINE float bilinear(const Plane& plane, Vec2 position) {
-  const Between at{plane, position, 0};
-  const std::uint8_t* below = at.pixel + plane.stride;
-  return mix(mix(at.pixel[0], at.pixel[1], at.share.x), mix(below[0], below[1], at.share.x),
-             at.share.y);
+  return Between{plane, position, 0}.blend(0, plane.stride);
 }
 
 /// Pixel (x, y) of level n + 1 lies on pixel (2x, 2y) of level n.

@@ -10,11 +10,14 @@ namespace flowtrack::kernels {
 /// A scan step's `measure(item)` returns these. Its `place(item, own, before, total)` then gets the
 /// item's own, their sum over the items before it, and over all. `measure` may be called again
 /// meanwhile, so it must not read what `place` writes.
-using Counts = std::array<int, 5>;
+using Counts = std::array<int, 7>;
 
 struct AddCounts {
   FT_INLINE Counts operator()(const Counts& a, const Counts& b) const {
-    return {a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3], a[4] + b[4]};
+    Counts sum{};
+    FT_UNROLL
+    for (std::size_t i = 0; i < sum.size(); ++i) sum[i] = a[i] + b[i];
+    return sum;
   }
 };
 

@@ -42,6 +42,7 @@ struct SettlePoints {
     renew_looks(track, point, step, match);
     point.position = position;
     point.quality = quality_of(match.anchor);
+    point.moving = !within(track.usual.course, {}, threshold::kMoving * state.pixel());
     L::once([&] {
       state.tracks[point.slot] = track;
       state.followed[row] = point;

@@ -44,7 +44,8 @@ struct Point {
   int age = 0;   ///< frames since it was born or corrected
   Status status = Status::vacant;
   Verdict verdict = Verdict::none;
-  bool added = false;  ///< given by the user, not detected
+  bool added = false;   ///< given by the user, not detected
+  bool moving = false;  ///< it does not move with the picture
 };
 
 /// The picture is cut into these regions, and the firmest step in each speaks for it.
@@ -74,6 +75,8 @@ struct Tally {
   std::array<int, kMaxWideSearches> wide_search_row;
   int rows;              ///< in use after compaction
   int wanted;            ///< detected points that are missing
+  bool favours_movers;   ///< they have less than their share
+  int free_movers;       ///< moving corners that could become points
   std::int64_t next_id;  ///< before this frame's births
   int appended;          ///< rows that the user's requests added
   int numbered;          ///< those of them that took a new id
@@ -83,7 +86,13 @@ struct Tally {
   int last_priority;  ///< the lowest that gets any births
 };
 
-/// The user's wish for one point.
+/// What the table's steps hand on from frame to frame.
+struct Backlog {
+  std::int64_t next_id;
+  int waiting_movers;  ///< moving corners for which there was no room
+};
+
+/// What the user asks for one point.
 struct Request {
   enum class Kind : std::uint8_t { place, place_new, remove };
   std::int64_t id = 0;  ///< negative for place_new
@@ -98,6 +107,7 @@ inline constexpr int kRowsPerDetected = 2;
 
 struct Settings {
   FlowSettings flow;
+  bool anchors = false;
   int top_level = 0;
   int capacity = 0;  ///< rows in the table
   int max_detected = 0;
@@ -119,7 +129,7 @@ struct State {
   const Point* previous = nullptr;  ///< the table after the frame before
   Point* followed = nullptr;        ///< the same rows, moved to this frame
   Point* current = nullptr;         ///< compacted, with this frame's births
-  std::int64_t* next_id = nullptr;
+  Backlog* backlog = nullptr;
   TrackState* tracks = nullptr;     ///< by slot
   TrackPatches* patches = nullptr;  ///< by slot
   Step* steps = nullptr;            ///< by row

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "kernels/common/births.hpp"
+#include "kernels/common/candidates.hpp"
 #include "kernels/common/dense_refine.hpp"
 #include "kernels/common/follow_plain.hpp"
 #include "kernels/common/guide_steps.hpp"

@@ -8,8 +8,8 @@ namespace flowtrack::kernels {
 
 FT_INLINE bool is_scene_cut(const State& state) { return state.restart || state.scene->cut; }
 
-/// Keeps new points away from a live one.
-FT_INLINE void occupy(const State& state, Vec2 position) {
+/// Keeps new points away from the live one in `row`.
+FT_INLINE void occupy(const State& state, Vec2 position, int row) {
   if (state.settings.max_detected == 0) return;
   const Corners& corners = state.corners;
   // All the loads come first, so that they wait side by side.
@@ -26,7 +26,7 @@ FT_INLINE void occupy(const State& state, Vec2 position) {
   }
   FT_UNROLL
   for (const Blocks& blocks : corners.blocks) {
-    atomic_max(blocks.taken[blocks.grid.cell_of(position)], 1);
+    atomic_max(blocks.eldest[blocks.grid.cell_of(position)], state.settings.capacity - row);
   }
 }
 
@@ -41,7 +41,7 @@ struct ClaimCells {
     const Point& point = state.followed[row];
     if (point.status != Status::live) return;
     atomic_max(state.corners.eldest[state.corners.grid.cell_of(point.position)], count() - row);
-    if (!is_scene_cut(state)) occupy(state, point.position);
+    if (!is_scene_cut(state)) occupy(state, point.position, row);
   }
 };
 
@@ -55,6 +55,8 @@ struct CompactTable {
     kStaying,    ///< of those: live, and live before
     kReturning,  ///< of those: recovered in this frame
     kDormant,    ///< lost detected points, which stay while there is room
+    kMoving,     ///< of those that are staying
+    kSpare,      ///< of the others that are staying: with an older point nearby
   };
 
   [[nodiscard]] FT_INLINE int count() const { return state.settings.capacity; }
@@ -72,6 +74,8 @@ struct CompactTable {
     counts[point.verdict == Verdict::recovered ? kReturning : kStaying] =
         live && !cut && !has_merged(row) ? 1 : 0;
     counts[kDormant] = 1 - counts[kDetected];
+    if (counts[kStaying] == 1)
+      counts[point.moving ? kMoving : kSpare] = point.moving || has_elder(row) ? 1 : 0;
     return counts;
   }
 
@@ -85,7 +89,13 @@ struct CompactTable {
     const int admitted =
         smaller(total[kReturning],
                 smaller(limit, limit - total[kStaying] + divide_up(limit, kPointsPerReplacement)));
-    const int wanted = clamp(limit - total[kStaying] - admitted, 0, room);
+    const int gaps = limit - total[kStaying] - admitted;
+    // Moving things get their share in place of the youngest points that are not missed.
+    const int owed = limit / threshold::kMoversShare - total[kMoving];
+    const int claims = smaller(smaller(state.backlog->waiting_movers, owed),
+                               divide_up(limit, threshold::kMoversPace));
+    const int evicted = gaps < 0 ? 0 : clamp(smaller(claims, room) - gaps, 0, total[kSpare]);
+    const int wanted = clamp(gaps + evicted, 0, room);
     const int dormant = smaller(room - wanted, total[kDormant]);
     const int rows = total[kAdded] + total[kDetected] + dormant;
     const int kept_before = before[kAdded] + before[kDetected] + smaller(before[kDormant], dormant);
@@ -100,6 +110,8 @@ struct CompactTable {
     } else if (point.status == Status::live && !point.added) {
       if (own[kStaying] + own[kReturning] == 0) end(point, Verdict::merged);
       if (own[kStaying] == 1 && before[kStaying] >= limit - admitted) end(point, Verdict::replaced);
+      if (own[kSpare] == 1 && before[kSpare] >= total[kSpare] - evicted)
+        end(point, Verdict::replaced);
       if (own[kReturning] == 1 && before[kReturning] >= admitted) {
         point.status = Status::lost;
         point.verdict = Verdict::none;
@@ -107,10 +119,11 @@ struct CompactTable {
     }
     state.current[kept ? kept_before : rows + row - kept_before] = point;
     if (row == 0) {
-      *state.next_id = larger(*state.next_id, state.first_free_id);
-      state.tally->next_id = *state.next_id;
+      state.backlog->next_id = larger(state.backlog->next_id, state.first_free_id);
+      state.tally->next_id = state.backlog->next_id;
       state.tally->rows = rows;
       state.tally->wanted = wanted;
+      state.tally->favours_movers = owed > 0;
     }
   }
 
@@ -125,6 +138,11 @@ struct CompactTable {
     point.status = Status::ended;
     // Its loss was reported before, and its return never was.
     point.verdict = point.verdict == Verdict::recovered ? Verdict::none : why;
+  }
+
+  [[nodiscard]] FT_INLINE bool has_elder(int row) const {
+    const Blocks& blocks = state.corners.blocks[1];
+    return blocks.eldest[blocks.grid.cell_of(state.followed[row].position)] > count() - row;
   }
 
   [[nodiscard]] FT_INLINE bool has_merged(int row) const {

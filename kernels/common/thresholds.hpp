@@ -28,6 +28,19 @@ inline constexpr float kBorderSlack = 1.5F;
 /// Share of the rays that must agree on a border; a dark scene's edge is ragged.
 inline constexpr float kBorderShare = 0.5F;
 
+// Detection
+
+/// One part of the picture in so many may outshine the scene, as a caption along one side does.
+inline constexpr int kOutshiningParts = 3;
+/// Px a frame beyond the dominant motion, from which a corner or a point is a mover.
+inline constexpr float kMoving = 0.5F;
+/// Factor by which a mover's pixels must fit the guide's motion better than the dominant one.
+inline constexpr float kMovingFavour = 0.5F;
+/// Movers may claim one point in so many; the background needs the rest.
+inline constexpr int kMoversShare = 3;
+/// One point in so many may give way to them in a frame, so that a false alarm costs little.
+inline constexpr int kMoversPace = 16;
+
 // The guide. A block's cost is one less its NCC.
 
 /// Gray squared, added to variances so that two plain blocks match.

@@ -29,7 +29,7 @@ GuideEngine::GuideEngine(Device& device, const Plan& plan, const FrameRing& fram
 
 void GuideEngine::lay_out(Arena& arena) {
   for (Slot& slot : slots_) slot.scene = arena.take<kernels::Scene>(1);
-  if (!plan_.anchors) return;
+  if (!plan_.settings.anchors) return;
   const kernels::Pyramid& pyramid = frames_.pyramid(0);
   const int finest = plan_.guide_level;
   const int top = plan_.guide_top_level;

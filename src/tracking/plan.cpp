@@ -28,11 +28,38 @@ int first_level_within(double side, int width, int height) {
   return level;
 }
 
+/// Corners are found on the level where they will be followed, unless they must stand closer than
+/// that allows.
+void plan_detection(Plan& plan, const TrackerOptions& options, int width, int height,
+                    std::int64_t usable_pixels, int level) {
+  // The pitch is the distance between points that cover the picture evenly. Cells are several
+  // times finer, so that the count is met even where only part of the picture has texture, and a
+  // small mover has room for its share.
+  constexpr int kCellsPerPitch = 3;
+  constexpr int kLeastSideOnLevel = 4;
+  const double pitch =
+      std::sqrt(static_cast<double>(usable_pixels) / std::max(options.max_points, 1));
+  const int side =
+      options.min_distance > 0 ? options.min_distance : static_cast<int>(pitch / kCellsPerPitch);
+  while (level > 0 && side < kLeastSideOnLevel << level) --level;
+  const int side_there = options.min_distance > 0
+                             ? side_on_level(side, level)
+                             : std::min(side >> level, options.anchors ? 5 : 8);
+
+  const auto grid = [&](int cell) {
+    return kernels::Grid{cell, divide_up(width, cell), divide_up(height, cell)};
+  };
+  plan.corner_level = level;
+  plan.cells = grid(std::max(side_there, 2) << level);
+  for (int size = 0; size < kernels::kBlockSizes; ++size) {
+    plan.blocks[size] = grid(std::max(static_cast<int>(0.8 * pitch), plan.cells.side) << size);
+  }
+}
+
 }  // namespace
 
 Plan make_plan(const TrackerOptions& options, int width, int height, std::int64_t usable_pixels) {
   Plan plan;
-  plan.anchors = options.anchors;
   const double working_side = kernels::threshold::kWorkingSide;
   plan.guide_top_level = options.levels > 0 ? options.levels - 1
                                             : first_level_within(working_side / 16, width, height);
@@ -45,23 +72,13 @@ Plan make_plan(const TrackerOptions& options, int width, int height, std::int64_
   const int highest = std::max(plan.guide_top_level, working_level + kernels::kPlainLevels + 1);
   plan.pyramid_levels = options.anchors ? std::max(levels, highest + 1) : levels;
 
-  // The pitch is the distance between points that cover the picture evenly. Cells are several
-  // times finer, so that the count is met even where only part of the picture has texture.
-  const double pitch =
-      std::sqrt(static_cast<double>(usable_pixels) / std::max(options.max_points, 1));
-  const auto grid = [&](int side) {
-    return kernels::Grid{side, divide_up(width, side), divide_up(height, side)};
-  };
-  plan.cells = grid(options.min_distance > 0 ? std::max(options.min_distance, 2)
-                                             : std::clamp(static_cast<int>(pitch / 3), 2, 8));
-  for (int size = 0; size < kernels::kBlockSizes; ++size) {
-    plan.blocks[size] = grid(std::max(static_cast<int>(0.8 * pitch), plan.cells.side) << size);
-  }
+  plan_detection(plan, options, width, height, usable_pixels, options.anchors ? working_level : 0);
 
   // Without anchors, a corner must also give its whole window enough texture.
   const float min_squared_slope = options.anchors ? 0.1F : 1.0F;
   plan.settings = {
       .flow = {options.window / 2, options.iterations, static_cast<float>(options.epsilon)},
+      .anchors = options.anchors,
       .top_level = levels - 1,
       .max_detected = options.max_points,
       .patience = options.patience,

@@ -8,10 +8,10 @@ namespace flowtrack {
 
 struct Plan {
   kernels::Settings settings;
-  bool anchors = false;
   int pyramid_levels = 0;
   int guide_level = 0;
   int guide_top_level = 0;
+  int corner_level = 0;
   kernels::Grid cells;
   std::array<kernels::Grid, kernels::kBlockSizes> blocks;
 };

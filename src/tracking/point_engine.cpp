@@ -21,6 +21,25 @@ std::int64_t usable_pixels(int width, int height, const Frame* mask) {
   return pixels;
 }
 
+/// The mask's pixels that a pyramid level has.
+Picture upload_mask(const Frame& mask, int level, Device& device, Stream& stream) {
+  const int width = k::divide_up(mask.width, 1 << level);
+  const int height = k::divide_up(mask.height, 1 << level);
+  std::vector<std::uint8_t> pixels;
+  for (int y = 0; y < height; ++y) {
+    const std::uint8_t* row = mask.planes[0] + (y << level) * mask.strides[0];
+    for (int x = 0; x < width; ++x) pixels.push_back(row[x << level]);
+  }
+  Picture uploaded;
+  uploaded.upload({PixelFormat::gray, width, height, {pixels.data()}, {width}}, device, stream);
+  stream.finish();
+  return uploaded;
+}
+
+k::Plane as_plane(const Picture& gray) {
+  return {gray.canvas().planes[0], gray.frame().width, gray.frame().width, gray.frame().height};
+}
+
 }  // namespace
 
 PointEngine::PointEngine(Device& device, const TrackerOptions& options, int width, int height,
@@ -31,7 +50,10 @@ PointEngine::PointEngine(Device& device, const TrackerOptions& options, int widt
       prepare_{device.make_stream()},
       detect_{device.make_stream()},
       track_{device.make_stream()} {
-  if (mask != nullptr) mask_.upload(*mask, device, *track_);
+  if (mask != nullptr) {
+    mask_ = upload_mask(*mask, 0, device, *track_);
+    corner_mask_ = upload_mask(*mask, plan_.corner_level, device, *track_);
+  }
   guides_.emplace(device, plan_, frames_, *track_);
   lasting_ = Arena{device, [&](Arena& arena) { lay_out_lasting(arena); }};
   for (Slot& slot : slots_) {
@@ -50,18 +72,18 @@ void PointEngine::reserve(int added_points) {
   const int rows = std::max(k::kRowsPerDetected * plan_.settings.max_detected + added_points, 1);
   if (rows <= table_.rows()) return;
   track_->finish();
-  table_ = PointTable{table_, index_ - 1, rows, plan_.anchors, device_, *track_};
+  table_ = PointTable{table_, index_ - 1, rows, plan_.settings.anchors, device_, *track_};
 }
 
 void PointEngine::lay_out_lasting(Arena& arena) {
-  const Frame& mask = mask_.frame();
   discs_ = arena.take<k::Discs>(1);
   const k::State shared{
       .settings = plan_.settings,
-      .mask = {mask_.canvas().planes[0], mask.width, mask.width, mask.height},
+      .mask = as_plane(mask_),
       .discs = discs_,
-      .next_id = arena.take<std::int64_t>(1),
-      .wide_peaks = arena.take<k::Peak>(plan_.anchors ? k::kMaxWideSearches * k::kWideTiles : 0),
+      .backlog = arena.take<k::Backlog>(1),
+      .wide_peaks =
+          arena.take<k::Peak>(plan_.settings.anchors ? k::kMaxWideSearches * k::kWideTiles : 0),
   };
   for (int i = 0; i < kRingSize; ++i) {
     Slot& slot = slots_[i];
@@ -78,12 +100,15 @@ void PointEngine::lay_out_zeroed(Arena& arena, k::State& state) const {
   state.tally = arena.take<k::Tally>(1);
   if (plan_.settings.max_detected == 0) return;
   const std::size_t cells = plan_.cells.size();
-  state.corners = {plan_.cells,
-                   arena.take<k::Key>(cells),
-                   arena.take<int>(cells),
-                   arena.take<int>(cells),
-                   arena.take<int>(cells),
-                   arena.take<k::Key>(1)};
+  state.corners = {.level = plan_.corner_level,
+                   .grid = plan_.cells,
+                   .best = arena.take<k::Key>(cells),
+                   .crowded = arena.take<int>(cells),
+                   .moving = arena.take<int>(cells),
+                   .eldest = arena.take<int>(cells),
+                   .priority = arena.take<int>(cells),
+                   .part_best = arena.take<k::Key>(k::kParts),
+                   .strongest = arena.take<k::Key>(1)};
   for (int size = 0; size < k::kBlockSizes; ++size) {
     const k::Grid& grid = plan_.blocks[size];
     state.corners.blocks[size] = {grid, arena.take<k::Key>(grid.size()),
@@ -104,7 +129,8 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Requests& requ
   Slot& before = slots_[(index_ + kRingSize - 1) % kRingSize];
   Slot& slot = slots_[index_ % kRingSize];
   const bool detects = plan_.settings.max_detected > 0;
-  const bool keeps_table = plan_.anchors || detects || requests.restart || !requests.points.empty();
+  const bool keeps_table =
+      plan_.settings.anchors || detects || requests.restart || !requests.points.empty();
   has_added_ = has_added_ || !requests.points.empty();
   k::State& state = slot.state;
   table_.bind(state, index_);
@@ -118,7 +144,7 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Requests& requ
   upload_requests(slot, requests.points, prepare);
   const Canvas* uploaded = nullptr;
   stage("pyramid", [&] { uploaded = frames_.push(index_, frame, whole_frame, prepare); });
-  if (plan_.anchors)
+  if (plan_.settings.anchors)
     stage("guide", [&] { guides_->submit(index_, &state.tally->census, prepare); });
   if (!alone) {
     prepare.record(*slot.prepared);
@@ -127,13 +153,13 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Requests& requ
 
   // Corners are sought beside the last step, which for anchors leaves most of the GPU idle. A
   // marker stops kernels from overlapping their starts, so this one does for two purposes.
-  if (plan_.anchors) {
+  if (plan_.settings.anchors) {
     stage("flow", [&] { track_->run(k::StepPoints{state}); });
     stage("motion", [&] { track_->run(k::FitDominantMotion{state}); });
   }
-  slot.guide_on_track = alone && plan_.anchors;
+  slot.guide_on_track = alone && plan_.settings.anchors;
   if (detects || slot.guide_on_track) track_->record(*slot.nearly_followed);
-  if (plan_.anchors) {
+  if (plan_.settings.anchors) {
     stage("anchors", [&] { track_->run(k::SettlePoints{state}); });
     if (has_added_) stage("search", [&] { search(state); });
   } else {
@@ -169,10 +195,11 @@ void PointEngine::upload_requests(Slot& slot, std::span<const k::Request> reques
 
 void PointEngine::find_corners(const k::State& state) const {
   const k::Corners& corners = state.corners;
-  detect_->find_corners({state.now.level[0], state.mask, state.settings.min_corner_score,
-                         corners.grid, corners.best});
-  detect_->run(k::CompareCorners{corners});
-  detect_->run(k::FindStrongestCorner{corners});
+  const k::Grid cells{corners.grid.side >> corners.level, corners.grid.columns, corners.grid.rows};
+  detect_->find_corners({state.now.level[corners.level], as_plane(corner_mask_),
+                         state.settings.min_corner_score, cells, corners.best});
+  detect_->run(k::CompareCorners{state});
+  detect_->run(k::FindStrongestCorner{state});
 }
 
 void PointEngine::search(const k::State& state) const {

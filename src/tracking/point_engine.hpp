@@ -65,6 +65,7 @@ class PointEngine {
   bool has_added_ = false;
   std::function<void(const char*)> on_stage_;
   Picture mask_;
+  Picture corner_mask_;
   FrameRing frames_;
   std::array<Slot, kRingSize> slots_;
   PointTable table_;
