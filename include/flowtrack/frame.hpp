@@ -32,7 +32,7 @@ enum class PixelFormat : std::uint8_t {
 
 enum class ColourMatrix : std::uint8_t { bt601, bt709, bt2020 };
 
-/// How a YUV picture codes colour. Tracking ignores it; drawing needs it.
+/// How a YUV picture codes colour. Drawing needs it, and so does tracking a colour channel.
 struct ColourCoding {
   ColourMatrix matrix = ColourMatrix::bt709;
   bool full_range = false;
@@ -42,7 +42,7 @@ struct Frame {
   PixelFormat format = PixelFormat::gray;
   int width = 0;
   int height = 0;
-  /// Tracking reads only the first plane.
+  /// Tracking luma reads only the first plane.
   std::array<const std::uint8_t*, 3> planes{};
   /// Bytes from one row to the next, at least a row's length. No alignment is needed.
   std::array<std::ptrdiff_t, 3> strides{};

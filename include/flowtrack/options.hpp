@@ -19,6 +19,17 @@ struct Compute {
   int threads = 0;  ///< of the CPU backend; 0 is one for each core
 };
 
+/// What of a colour picture is tracked.
+enum class Channel : std::uint8_t {
+  luma,
+  red,
+  green,
+  blue,
+  /// The one with the most contrast around the first points that are added, and until then over the
+  /// first frame. If those points change it, tracks end as at a cut.
+  automatic,
+};
+
 /// The defaults are the `accurate` preset.
 struct TrackerOptions {
   /// Corners are detected to keep this many tracks alive. With 0, only added points are tracked.
@@ -49,6 +60,8 @@ struct TrackerOptions {
   int max_added_points = 1024;
   /// The first id that the tracker gives out. Set it above the ids that you will choose.
   std::int64_t first_id = 0;
+  /// For a marker that differs from its ground only in colour.
+  Channel channel = Channel::luma;
 
   bool operator==(const TrackerOptions&) const = default;
 };

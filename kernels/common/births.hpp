@@ -18,7 +18,7 @@ struct CarryRequests {
   template <class L>
   FT_INLINE void run(int item) const {
     Request& request = state.requests[item];
-    if (!request.from_last_frame) return;
+    if (!request.from_last_frame || state.tally->channel_changed) return;
     const Flow flow = lucas_kanade<typename L::Window>(
         state.before, state.now, request.position, state.settings.top_level, state.settings.flow);
     const Vec2 position = request.position + flow.shift;

@@ -67,21 +67,21 @@ struct Pyramid {
 FT_INLINE float level_scale(int level) { return std::bit_cast<float>((127 - level) << 23); }
 FT_INLINE float level_pixel(int level) { return std::bit_cast<float>((127 + level) << 23); }
 
-enum class Channels : std::uint8_t { gray, rgb, bgr };
+enum class Packing : std::uint8_t { gray, rgb, bgr };
 
 /// A caller's picture: any alignment, any stride, no margin.
 struct Source {
   const std::uint8_t* pixels = nullptr;
   std::ptrdiff_t stride = 0;
-  Channels channels = Channels::gray;
+  Packing packing = Packing::gray;
 
   /// BT.601 luma in 15 fraction bits, as OpenCV's cvtColor computes it.
   [[nodiscard]] FT_INLINE int gray(int x, int y) const {
     const std::uint8_t* row = pixels + y * stride;
-    if (channels == Channels::gray) return row[x];
+    if (packing == Packing::gray) return row[x];
     const std::uint8_t* pixel = row + std::ptrdiff_t{3} * x;
-    const int red = pixel[channels == Channels::rgb ? 0 : 2];
-    const int blue = pixel[channels == Channels::rgb ? 2 : 0];
+    const int red = pixel[packing == Packing::rgb ? 0 : 2];
+    const int blue = pixel[packing == Packing::rgb ? 2 : 0];
     return (9798 * red + 19235 * pixel[1] + 3735 * blue + (1 << 14)) >> 15;
   }
 };

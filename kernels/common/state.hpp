@@ -66,6 +66,7 @@ inline constexpr int kPriorities = 256;
 
 /// Counts and votes of one frame. It starts as zero bytes.
 struct Tally {
+  bool channel_changed;  ///< so this frame cannot be compared with the one before
   BlockCensus census;
   std::array<Key, kRegions> region_vote;  ///< firmness and row of each region's best step
   Votes votes;

@@ -8,6 +8,7 @@
 
 #include "kernels/common/births.hpp"
 #include "kernels/common/candidates.hpp"
+#include "kernels/common/channel.hpp"
 #include "kernels/common/dense_refine.hpp"
 #include "kernels/common/follow_plain.hpp"
 #include "kernels/common/guide_steps.hpp"
@@ -34,14 +35,14 @@ struct Beside {
 
 /// `step(item)` on one thread.
 struct ThreadStep
-    : std::variant<CompareCorners, SettleSearches, ServeRequests, ClaimCells, RankCorners,
-                   ExtendTrails, InkTrails, BlendInk, SearchPatches, BlendPatches, CheckBothWays,
-                   WarpPicture, LineariseFlow, RelaxFlow> {
+    : std::variant<MixChannel, CompareCorners, SettleSearches, ServeRequests, ClaimCells,
+                   RankCorners, ExtendTrails, InkTrails, BlendInk, SearchPatches, BlendPatches,
+                   CheckBothWays, WarpPicture, LineariseFlow, RelaxFlow> {
   using variant::variant;
 };
 
 /// `step.run<Lanes>(item)` on 32 lanes; see lanes.hpp.
-struct WarpStep : std::variant<Beside<SurveyScene, SearchBlocks>, RefineBlocks,
+struct WarpStep : std::variant<ChooseChannel, Beside<SurveyScene, SearchBlocks>, RefineBlocks,
                                Beside<JudgeScene, RefineBlocks>, FindStrongestCorner, FollowPlain,
                                StepPoints, FitDominantMotion, SettlePoints, SearchWidely, TryFinds,
                                CarryRequests, ChooseLastPriority> {

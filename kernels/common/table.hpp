@@ -6,7 +6,9 @@
 
 namespace flowtrack::kernels {
 
-FT_INLINE bool is_scene_cut(const State& state) { return state.restart || state.scene->cut; }
+FT_INLINE bool is_scene_cut(const State& state) {
+  return state.restart || state.scene->cut || state.tally->channel_changed;
+}
 
 /// Keeps new points away from the live one in `row`.
 FT_INLINE void occupy(const State& state, Vec2 position, int row) {

@@ -17,6 +17,8 @@ namespace flowtrack::kernels::threshold {
 inline constexpr float kWorkingSide = 900;
 /// Share of the scene's variance that counts as noise, so that dim and bright are judged alike.
 inline constexpr float kNoiseShare = 0.008F;
+/// Factor of contrast by which a colour must beat luma, which has less noise and more detail.
+inline constexpr float kLumaFavour = 1.5F;
 /// Gray. A border is no brighter; video's black is 16.
 inline constexpr float kBlack = 32;
 /// Gray. Coding noise in a border stays below this.

@@ -4,12 +4,12 @@
 inline void gray_row(const Source& from, int y, int width, std::uint8_t* __restrict gray) {
   // A constant channel order in each loop is what lets it vectorise.
   const std::uint8_t* row = from.pixels + y * from.stride;
-  if (from.channels == Channels::rgb) {
+  if (from.packing == Packing::rgb) {
     for (int x = 0; x < width; ++x)
-      gray[x] = static_cast<std::uint8_t>(Source{row, 0, Channels::rgb}.gray(x, 0));
+      gray[x] = static_cast<std::uint8_t>(Source{row, 0, Packing::rgb}.gray(x, 0));
   } else {
     for (int x = 0; x < width; ++x)
-      gray[x] = static_cast<std::uint8_t>(Source{row, 0, Channels::bgr}.gray(x, 0));
+      gray[x] = static_cast<std::uint8_t>(Source{row, 0, Packing::bgr}.gray(x, 0));
   }
 }
 
@@ -48,8 +48,8 @@ HWY_FLATTEN inline void filter_rows(const Source& from, int from_width, int from
     for (int i = 0; i < 5; ++i) {
       const int row = clamp(step * y + i - 2, 0, from_height - 1);
       std::uint8_t* gray = gray_ring + row % 5 * from_width;
-      taps[i] = from.channels == Channels::gray ? from.pixels + row * from.stride : gray;
-      if (from.channels != Channels::gray && row >= converted) {
+      taps[i] = from.packing == Packing::gray ? from.pixels + row * from.stride : gray;
+      if (from.packing != Packing::gray && row >= converted) {
         gray_row(from, row, from_width, gray);
         converted = row + 1;
       }

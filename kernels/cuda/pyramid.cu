@@ -123,7 +123,7 @@ __device__ void load(const Source& source, const Plane& size, Put put) {
   if (!Tile::has_rows()) return;
   const int word = Tile::first_word() + Tile::thread_column();
   const auto y_of = [&](int row) { return clamp(Tile::first_row() + row, 0, size.height - 1); };
-  if (source.channels == Channels::gray &&
+  if (source.packing == Packing::gray &&
       (reinterpret_cast<std::uintptr_t>(source.pixels) | source.stride | size.width) % 4 == 0) {
     const ClampedWord column{word, size.width};
     const std::uint8_t* top = source.pixels + 4 * column.index;

@@ -107,6 +107,11 @@ std::span<const Setting> all_settings() {
       tracker<&T::anchors>({"anchors", "Measure each point against its stored look"}),
       tracker<&T::patience>(
           {"patience", "Frames for which a lost point is looked for", 0, 1'000'000}),
+      tracker<&T::channel>({"channel",
+                            "What to track in a colour picture",
+                            0,
+                            0,
+                            {"luma", "red", "green", "blue", "auto"}}),
       overlay<&O::colour>(
           {"colour", "What colours the points", 0, 0, {"direction", "speed", "id"}}),
       overlay<&O::trail>({"trail", "Frames that a trail reaches back; -1 is automatic", -1, 300}),

@@ -14,7 +14,7 @@ struct Job {
   Frame frame;    ///< what the stage works on
   Canvas canvas;  ///< what it draws on and to, if anything is drawn
   Picture picture;
-  Picture luma;
+  Picture pinned;  ///< a copy of what the stage works on, which uploads fast
   TrackedFrame tracked;
   FlowField flow;
   Picture view;  ///< for a stage that draws something other than the picture
@@ -31,6 +31,8 @@ class Stage {
   /// Up to Tracker::kMaxInFlight jobs are submitted before the first is collected.
   virtual void submit(Job& job) = 0;
   virtual void collect(Job& job) = 0;
+  /// Whether it works on the picture in colour, and not on its luma.
+  [[nodiscard]] virtual bool needs_colour() const { return false; }
   /// Whether a live source may drop this frame. Called from the reader's thread.
   [[nodiscard]] virtual bool may_drop(std::int64_t /*index*/) const { return true; }
 };

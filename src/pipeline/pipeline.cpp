@@ -102,8 +102,9 @@ void Pipeline::read() {
 /// The decoder still refers to its frames, so drawing needs a copy; and so does a fast upload.
 void Pipeline::stage_frame(Job& job) const {
   const Frame& picture = job.input.picture;
-  const bool tracks_picture = job.input.tracked.planes == picture.planes;
-  job.frame = job.input.tracked;
+  const bool in_colour = parts_.stage.needs_colour();
+  job.frame = in_colour ? picture : job.input.tracked;
+  const bool tracks_picture = job.frame.planes == picture.planes;
   if (parts_.draws && picture.on_gpu) {
     job.picture.shape_like(picture, parts_.device, Picture::Place::host);
     job.canvas = job.picture.canvas();
@@ -115,8 +116,8 @@ void Pipeline::stage_frame(Job& job) const {
   if (parts_.draws && tracks_picture) {
     job.frame = job.canvas.background;
   } else if (!job.frame.on_gpu && !parts_.device.is_host()) {
-    job.luma.assign(without_chroma(job.frame), parts_.device);
-    job.frame = job.luma.frame();
+    job.pinned.assign(in_colour ? job.frame : without_chroma(job.frame), parts_.device);
+    job.frame = job.pinned.frame();
   }
 }
 

@@ -81,11 +81,11 @@ Compute Run::compute() const {
   return {report_.backend, options_.compute.device, options_.compute.threads};
 }
 
-bool Run::open_input(const fs::path& mask) {
+bool Run::open_input(const fs::path& mask, bool needs_colour) {
   media::InputOptions& reading = options_.reading;
   reading.mask = mask;
   reading.threads = options_.compute.threads;
-  reading.wants_colour = draws();
+  reading.wants_colour = needs_colour || draws();
   reading.wants_audio = !options_.video.empty();
   if (report_.backend == Backend::cuda) reading.gpu = options_.compute.device;
   input_ = std::make_unique<media::Input>(options_.input, reading, stop_);

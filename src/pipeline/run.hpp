@@ -49,7 +49,7 @@ class Run {
   void draw_anyway() { draws_anyway_ = true; }
 
   /// Returns false if it was stopped before the first frame.
-  bool open_input(const std::filesystem::path& mask = {});
+  bool open_input(const std::filesystem::path& mask = {}, bool needs_colour = false);
   [[nodiscard]] media::Input& input() { return *input_; }
   [[nodiscard]] Device& device() const { return *opened_.device; }
 

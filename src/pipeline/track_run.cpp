@@ -67,7 +67,7 @@ Report run_track(const RunOptions& options, const TrackOptions& track, const Sto
   check_format_of_name(track.events, "events", {".csv"});
   TrackStage stage{track.settings, run.compute(), track.points.points, run.draws(),
                    audience.viewer};
-  if (!run.open_input(track.mask)) return run.report();
+  if (!run.open_input(track.mask, stage.needs_colour())) return run.report();
   const Frame shape = run.input().shape();
   track.points.check_inside(shape.width, shape.height);
   if (!track.mask.empty()) apply_mask(track.mask, shape, stage.tracker());

@@ -14,6 +14,9 @@ class TrackStage final : public Stage {
 
   void submit(Job& job) override;
   void collect(Job& job) override;
+  [[nodiscard]] bool needs_colour() const override {
+    return settings_.tracker.channel != Channel::luma;
+  }
   [[nodiscard]] bool may_drop(std::int64_t index) const override;
 
   [[nodiscard]] Tracker& tracker() { return tracker_; }

@@ -17,12 +17,17 @@ Rgb mix(Rgb a, Rgb b, double share_of_b) {
           std::lerp(a.blue, b.blue, share_of_b)};
 }
 
-unsigned to_yuv(Rgb colour, ColourCoding coding) {
-  // The luma weights of red and blue, in the order of ColourMatrix.
+Rgb luma_weights(ColourMatrix matrix) {
+  // Of red and blue, in the order of ColourMatrix.
   constexpr std::array<std::array<double, 2>, 3> kWeights{
       {{0.299, 0.114}, {0.2126, 0.0722}, {0.2627, 0.0593}}};
-  const auto [red, blue] = kWeights.at(static_cast<std::size_t>(coding.matrix));
-  const double luma = red * colour.red + (1 - red - blue) * colour.green + blue * colour.blue;
+  const auto [red, blue] = kWeights.at(static_cast<std::size_t>(matrix));
+  return {red, 1 - red - blue, blue};
+}
+
+unsigned to_yuv(Rgb colour, ColourCoding coding) {
+  const auto [red, green, blue] = luma_weights(coding.matrix);
+  const double luma = red * colour.red + green * colour.green + blue * colour.blue;
   const auto code = [](double level) {
     return static_cast<unsigned>(std::clamp(std::lround(level), 0L, 255L));
   };

@@ -16,6 +16,9 @@ Rgb hue(double turn);
 
 Rgb mix(Rgb a, Rgb b, double share_of_b);
 
+/// How much each primary counts in luma.
+Rgb luma_weights(ColourMatrix matrix);
+
 /// Y << 16 | Cb << 8 | Cr.
 unsigned to_yuv(Rgb colour, ColourCoding coding);
 

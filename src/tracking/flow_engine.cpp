@@ -45,7 +45,8 @@ void FlowEngine::lay_out(Arena& arena, bool validity) {
 
 FlowEngine::Queued FlowEngine::submit(const Frame& frame) {
   const std::int64_t index = index_++;
-  frames_.push(index, frame, false, *stream_);
+  const Canvas* uploaded = frames_.upload(index, frame, false, *stream_);
+  frames_.build(index, uploaded != nullptr ? uploaded->background : frame, *stream_);
   if (index == 0) return {nullptr, nullptr, *stream_};
   const Slot& slot = slots_[index % kRingSize];
   estimate(frames_.pyramid(index - 1), frames_.pyramid(index), slot.vectors);

@@ -26,23 +26,23 @@ FrameRing::FrameRing(Device& device, int width, int height, int levels, double b
   for (Slot& slot : slots_) slot.uploaded = device.make_marker();
 }
 
-const Canvas* FrameRing::push(std::int64_t index, const Frame& frame, bool whole, Stream& stream) {
-  Slot& slot = slots_[index % kRingSize];
-  const Canvas* uploaded = nullptr;
+const Canvas* FrameRing::upload(std::int64_t index, const Frame& frame, bool whole,
+                                Stream& stream) {
   stream.await_pixels(frame);
-  if (!frame.on_gpu && !device_.is_host()) {
-    slot.upload.upload(whole ? frame : without_chroma(frame), device_, *uploads_);
-    uploads_->record(*slot.uploaded);
-    stream.follow(*slot.uploaded);
-    uploaded = &slot.upload.canvas();
-  }
-  using kernels::Channels;
-  const Channels channels = frame.format == PixelFormat::rgb   ? Channels::rgb
-                            : frame.format == PixelFormat::bgr ? Channels::bgr
-                                                               : Channels::gray;
-  const Frame& resident = uploaded != nullptr ? uploaded->background : frame;
-  stream.build_pyramid({resident.planes[0], resident.strides[0], channels}, blur_, slot.pyramid);
-  return uploaded;
+  if (frame.on_gpu || device_.is_host()) return nullptr;
+  Slot& slot = slots_[index % kRingSize];
+  slot.upload.upload(whole ? frame : without_chroma(frame), device_, *uploads_);
+  uploads_->record(*slot.uploaded);
+  stream.follow(*slot.uploaded);
+  return &slot.upload.canvas();
+}
+
+void FrameRing::build(std::int64_t index, const Frame& resident, Stream& stream) const {
+  using kernels::Packing;
+  const Packing packing = resident.format == PixelFormat::rgb   ? Packing::rgb
+                          : resident.format == PixelFormat::bgr ? Packing::bgr
+                                                                : Packing::gray;
+  stream.build_pyramid({resident.planes[0], resident.strides[0], packing}, blur_, pyramid(index));
 }
 
 }  // namespace flowtrack

@@ -20,9 +20,12 @@ class FrameRing {
  public:
   FrameRing(Device& device, int width, int height, int levels, double blur);
 
-  /// Queues frame `index`'s upload on a stream of its own, and then its pyramid on `stream`.
-  /// Returns the uploaded copy, if one was needed; with `whole`, it has the chroma too.
-  const Canvas* push(std::int64_t index, const Frame& frame, bool whole, Stream& stream);
+  /// Queues frame `index`'s upload on a stream of its own, which `stream` then follows. Returns the
+  /// uploaded copy, if one was needed; with `whole`, it has the chroma too.
+  const Canvas* upload(std::int64_t index, const Frame& frame, bool whole, Stream& stream);
+
+  /// Queues its pyramid, from pixels that the device can read.
+  void build(std::int64_t index, const Frame& resident, Stream& stream) const;
 
   [[nodiscard]] const kernels::Pyramid& pyramid(std::int64_t index) const {
     return slots_[(index + kRingSize) % kRingSize].pyramid;

@@ -54,6 +54,7 @@ PointEngine::PointEngine(Device& device, const TrackerOptions& options, int widt
     mask_ = upload_mask(*mask, 0, device, *track_);
     corner_mask_ = upload_mask(*mask, plan_.corner_level, device, *track_);
   }
+  if (options.channel != Channel::luma) mixer_.emplace(device, options.channel, *track_);
   guides_.emplace(device, plan_, frames_, *track_);
   lasting_ = Arena{device, [&](Arena& arena) { lay_out_lasting(arena); }};
   for (Slot& slot : slots_) {
@@ -130,8 +131,11 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Requests& requ
   Slot& slot = slots_[index_ % kRingSize];
   const bool detects = plan_.settings.max_detected > 0;
   const bool keeps_table =
-      plan_.settings.anchors || detects || requests.restart || !requests.points.empty();
-  has_added_ = has_added_ || !requests.points.empty();
+      plan_.settings.anchors || detects || mixer_ || requests.restart || !requests.points.empty();
+  const bool places = std::ranges::any_of(requests.points, [](const k::Request& request) {
+    return request.kind != k::Request::Kind::remove;
+  });
+  has_added_ = has_added_ || places;
   k::State& state = slot.state;
   table_.bind(state, index_);
   if (!keeps_table) state.followed = state.current;
@@ -139,11 +143,15 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Requests& requ
   state.restart = requests.restart;
 
   Stream& prepare = alone ? *track_ : *prepare_;
-  // The guide needs that of the frame before, which may have been made on the other stream.
-  if (!alone && before.guide_on_track) prepare.follow(*before.nearly_followed);
+  // The guide and the mixer go on from the frame before, which may be on the other stream.
+  if (!alone && before.prepared_on_track) prepare.follow(*before.nearly_followed);
   upload_requests(slot, requests.points, prepare);
-  const Canvas* uploaded = nullptr;
-  stage("pyramid", [&] { uploaded = frames_.push(index_, frame, whole_frame, prepare); });
+  const Canvas* uploaded = frames_.upload(index_, frame, whole_frame || mixer_, prepare);
+  stage("pyramid", [&] {
+    const Frame& resident = uploaded != nullptr ? uploaded->background : frame;
+    frames_.build(index_, mixer_ ? mixer_->mix(resident, index_, state, places, prepare) : resident,
+                  prepare);
+  });
   if (plan_.settings.anchors)
     stage("guide", [&] { guides_->submit(index_, &state.tally->census, prepare); });
   if (!alone) {
@@ -157,8 +165,8 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Requests& requ
     stage("flow", [&] { track_->run(k::StepPoints{state}); });
     stage("motion", [&] { track_->run(k::FitDominantMotion{state}); });
   }
-  slot.guide_on_track = alone && plan_.settings.anchors;
-  if (detects || slot.guide_on_track) track_->record(*slot.nearly_followed);
+  slot.prepared_on_track = alone && (plan_.settings.anchors || mixer_);
+  if (detects || slot.prepared_on_track) track_->record(*slot.nearly_followed);
   if (plan_.settings.anchors) {
     stage("anchors", [&] { track_->run(k::SettlePoints{state}); });
     if (has_added_) stage("search", [&] { search(state); });

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "tracking/channel_mixer.hpp"
 #include "tracking/guide_engine.hpp"
 #include "tracking/point_table.hpp"
 #include "tracking/request_queue.hpp"
@@ -19,7 +20,7 @@ class PointEngine {
               const Frame* mask);
 
   struct Queued {
-    const Canvas* uploaded;  ///< see FrameRing::push
+    const Canvas* uploaded;  ///< see FrameRing::upload
     const kernels::Point* table;
     Stream& stream;  ///< whose work so far completes the table
   };
@@ -41,7 +42,7 @@ class PointEngine {
   /// What each frame in flight has to itself.
   struct Slot {
     kernels::State state;
-    bool guide_on_track = false;
+    bool prepared_on_track = false;
     bool is_dirty = false;  ///< its arena is still to be zeroed
     Arena zeroed;           ///< anew for each frame
     Buffer<kernels::Request> host_requests;
@@ -71,6 +72,7 @@ class PointEngine {
   PointTable table_;
   kernels::Discs* discs_ = nullptr;
   Arena lasting_;
+  std::optional<ChannelMixer> mixer_;
   std::optional<GuideEngine> guides_;
   // Last, so that their work ends before any memory is freed.
   std::unique_ptr<Stream> prepare_;

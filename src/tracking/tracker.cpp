@@ -139,6 +139,11 @@ class Tracker::Impl {
     if (in_flight() == kMaxInFlight)
       fail<UsageError>("{} frames are in flight; collect one first", kMaxInFlight);
     clock_.check(frame, canvas);
+    if (options_.channel != Channel::luma) {
+      check_frame(frame, 3);
+      if (frame.format == PixelFormat::gray && options_.channel != Channel::automatic)
+        fail<UsageError>("a colour channel cannot be tracked in a gray frame");
+    }
     if (mask_ && (mask_->frame().width != frame.width || mask_->frame().height != frame.height)) {
       fail<UsageError>("the mask is {}x{}, but the frames are {}x{}", mask_->frame().width,
                        mask_->frame().height, frame.width, frame.height);

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "kernels/common/corners.hpp"
 #include "support/backends.hpp"
 #include "support/scenes.hpp"
 #include "tracking/frame_ring.hpp"
@@ -19,7 +20,8 @@ class Built {
  public:
   Built(const std::string& device, const Frame& frame, int levels, double blur)
       : device_{make_device(device, 3)}, ring_{*device_, frame.width, frame.height, levels, blur} {
-    ring_.push(0, frame, false, *stream_);
+    const Canvas* uploaded = ring_.upload(0, frame, false, *stream_);
+    ring_.build(0, uploaded != nullptr ? uploaded->background : frame, *stream_);
   }
 
   /// With its border.
