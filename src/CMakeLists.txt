@@ -71,7 +71,7 @@ flowtrack_module(formats
   USES flowtrack_tracking ZLIB::ZLIB)
 
 flowtrack_module(pipeline
-  pipeline/flow_run.cpp pipeline/pipeline.cpp pipeline/report.cpp pipeline/run.cpp
+  pipeline/flow_run.cpp pipeline/lost_points.cpp pipeline/pipeline.cpp pipeline/report.cpp pipeline/run.cpp
   pipeline/track_run.cpp pipeline/track_stage.cpp pipeline/viewer.cpp
   USES flowtrack_formats flowtrack_media nlohmann_json::nlohmann_json)
 

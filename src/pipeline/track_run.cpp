@@ -78,6 +78,8 @@ Report run_track(const RunOptions& options, const TrackOptions& track, const Sto
   run.report().settings = track.settings;
   run.report().points = stage.totals();
   Report report = run.commit();
+  for (const std::string& line : stage.lost().warnings())
+    log().warn("{}: {}", options.input.name, line);
   if (const auto waiting = stage.waiting(); !waiting.empty() && !report.stopped) {
     log().warn("{}: the input ended before frame {}; {} of the points went unused",
                track.points.origin(waiting[0]), waiting[0].frame, waiting.size());

@@ -9,13 +9,17 @@
 namespace flowtrack {
 namespace {
 
+std::int64_t first_id_after(std::span<const AddedPoint> points) {
+  return points.empty() ? 0 : std::ranges::max(points, {}, &AddedPoint::id).id + 1;
+}
+
 TrackerOptions with_room_for(TrackerOptions options, std::span<const AddedPoint> points,
                              bool clicks) {
   std::set<std::int64_t> ids;
   for (const AddedPoint& point : points) ids.insert(point.id);
   options.max_added_points = static_cast<int>(std::min<std::ptrdiff_t>(
       std::ssize(ids) + (clicks ? options.max_added_points : 0), kMaxPoints));
-  options.first_id = ids.empty() ? 0 : *ids.rbegin() + 1;
+  options.first_id = first_id_after(points);
   return options;
 }
 
@@ -27,6 +31,7 @@ TrackStage::TrackStage(const Settings& settings, const Compute& compute,
       points_{points},
       draws_{draws},
       viewer_{viewer},
+      lost_{first_id_after(points)},
       tracker_{with_room_for(settings.tracker, points, viewer != nullptr), compute} {
   tracker_.set_overlay(settings.overlay);
 }
@@ -47,6 +52,7 @@ void TrackStage::collect(Job& job) {
   TrackedFrame& result = job.tracked;
   tracker_.collect(result);
   result.index = job.input.index;
+  lost_.note(result);
   totals_.rows += std::ssize(result.tracks);
   for (const Event& event : result.events) {
     ++totals_.events[event.kind];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/points_file.hpp"
+#include "pipeline/lost_points.hpp"
 #include "pipeline/report.hpp"
 
 namespace flowtrack {
@@ -21,6 +22,7 @@ class TrackStage final : public Stage {
 
   [[nodiscard]] Tracker& tracker() { return tracker_; }
   [[nodiscard]] const PointTotals& totals() const { return totals_; }
+  [[nodiscard]] const LostPoints& lost() const { return lost_; }
   /// Those whose frame has not come.
   [[nodiscard]] std::span<const AddedPoint> waiting() const { return points_.subspan(placed_); }
 
@@ -31,6 +33,7 @@ class TrackStage final : public Stage {
   bool draws_;
   Viewer* viewer_;
   PointTotals totals_;
+  LostPoints lost_;
   Tracker tracker_;
 };
 

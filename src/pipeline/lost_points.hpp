@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "flowtrack/tracker.hpp"
+
+namespace flowtrack {
+
+/// Keeps note of the user's points that are lost, and have not come back.
+class LostPoints {
+ public:
+  /// The user's points have the ids below this.
+  explicit LostPoints(std::int64_t first_detected_id) : first_detected_id_{first_detected_id} {}
+
+  void note(const TrackedFrame& frame);
+
+  /// Lines that say which were lost, when and why, and what to do. Empty if none was.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+ private:
+  struct Loss {
+    std::int64_t frame = 0;
+    EventKind reason = EventKind::left;
+  };
+
+  std::int64_t first_detected_id_;
+  std::map<std::int64_t, Loss> losses_;  ///< by id
+};
+
+}  // namespace flowtrack
