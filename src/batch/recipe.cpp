@@ -62,7 +62,9 @@ Json values_of(const Options& options, std::string_view kind) {
 }
 
 Json values_of_preset(std::string_view name, std::string_view kind) {
-  return values_of({.track = {preset_settings(name)}}, kind);
+  Options options;
+  options.track.settings = preset_settings(name);
+  return values_of(options, kind);
 }
 
 }  // namespace
