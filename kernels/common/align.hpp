@@ -119,8 +119,11 @@ struct Placement {
   Mat2 warp;
 
   [[nodiscard]] FT_INLINE Vec2 point() const { return centre + warp * patch.point; }
+  [[nodiscard]] FT_INLINE bool is_near_picture() const {
+    return view.plane.contains(point(), kPatchSlack);
+  }
   [[nodiscard]] FT_INLINE bool is_readable() const {
-    return view.plane.contains(point(), kPatchSlack) && stretches_less_than(warp, kMaxStretch);
+    return is_near_picture() && stretches_less_than(warp, kMaxStretch);
   }
 };
 
@@ -156,7 +159,7 @@ struct PlacedSample : PatchSample<L> {
 template <class L, class AnyPatch>
 FT_INLINE Moments glance(const Placement<AnyPatch>& at) {
   std::array<typename L::Float, Moments::kSums> sums{};
-  FT_UNROLL
+  FT_UNROLL_BY(2)
   for (int step = 0; step < AnyPatch::kSteps; step += AnyPatch::kSteps / kWindowSteps) {
     const PlacedSample<L> sample{at, step};
     const auto seen = L::gather(at.view.plane, L::to_int(round_lanes<L>(sample.picture_x)),
@@ -172,9 +175,8 @@ template <int Unknowns>
 struct Linearised {
   std::array<float, triangle(Unknowns, 0)> matrix;
   std::array<float, Unknowns> rhs;
-  float variance;  ///< of the residuals that the robust weights kept
-  Moments whole;
-  Moments core;
+  float variance;                                 ///< of the residuals that the robust weights kept
+  std::array<float, 2 * Moments::kSums> moments;  ///< the sums of the whole disc, then of its core
 };
 
 inline constexpr int kShiftUnknowns = 3;
@@ -195,7 +197,7 @@ FT_INLINE Linearised<Unknowns> linearise(const Placement<AnyPatch>& at, Exposure
   const Mat2 turn = (0.5F * fitted.gain * at.metric.exposure.gain) * at.warp;
   const float per_outlier = 1 / outlier_variance;
   constexpr bool kAnchor = AnyPatch::kSteps == kAnchorSteps;
-  FT_UNROLL_BY(kAnchor ? 1 : kWindowSteps)  // an anchor would outgrow the instruction cache
+  FT_UNROLL_BY(kAnchor ? 1 : 2)  // more would outgrow the instruction cache
   for (int step = 0; step < AnyPatch::kSteps; ++step) {
     const PlacedSample<L> sample{at, step};
     const Interpolated<Float> seen =
@@ -233,11 +235,13 @@ FT_INLINE Linearised<Unknowns> linearise(const Placement<AnyPatch>& at, Exposure
   }
   const auto totals = L::sum(sums);
   const float per_weight = 1 / larger(totals[triangle(2, 2)], 1e-6F);
-  Linearised<Unknowns> result{{},
-                              {},
-                              totals[kMatrix + Unknowns] * per_weight + Moments::kRoundingNoise,
-                              Moments{&totals[kWhole]},
-                              Moments{&totals[kCore]}};
+  Linearised<Unknowns> result{};
+  result.variance = totals[kMatrix + Unknowns] * per_weight + Moments::kRoundingNoise;
+  FT_UNROLL
+  for (int k = 0; k < Moments::kSums; ++k) {
+    result.moments[k] = totals[kWhole + k];
+    result.moments[Moments::kSums + k] = totals[kCore + k];
+  }
   FT_UNROLL
   for (int k = 0; k < kMatrix; ++k) result.matrix[k] = totals[k] * per_weight;
   FT_UNROLL
@@ -249,8 +253,14 @@ FT_INLINE Linearised<Unknowns> linearise(const Placement<AnyPatch>& at, Exposure
 template <int Unknowns>
 FT_INLINE void add_priors(Linearised<Unknowns>& system, const Alignment& how, Vec2 moved,
                           const Mat2& bent) {
-  const float shift = system.variance / square(how.shift_sigma);
-  const float warp = Unknowns == kAffineUnknowns ? system.variance / square(how.warp_sigma) : 0;
+  // What a mere shift will explain is no fault of the patch.
+  const auto& a = system.matrix;
+  const auto& b = system.rhs;
+  const float explained = (a[2] * square(b[0]) - 2 * a[1] * b[0] * b[1] + a[0] * square(b[1])) /
+                          (a[0] * a[2] - square(a[1]) + 1e-3F);
+  const float variance = larger(system.variance - explained, 0.05F * system.variance);
+  const float shift = variance / square(how.shift_sigma);
+  const float warp = Unknowns == kAffineUnknowns ? variance / square(how.warp_sigma) : 0;
   const std::array<float, kAffineUnknowns> stiffness{shift, shift, 1e-5F, warp,
                                                      warp,  warp,  warp,  1e-2F};
   const std::array<float, kAffineUnknowns> excess{moved.x, moved.y, 0,           bent.xx - 1,
@@ -283,17 +293,15 @@ FT_INLINE Fit align(const View& view, const AnyPatch& patch, const Disc<AnyPatch
   const float gain = first.best_gain(how.metric.gain_slack);
   Exposure fitted{gain, first.mean_t - gain * first.mean_i};
   float variance = smaller(first.residual(gain), how.variance);
+  Linearised<Unknowns> system{};
+  std::array<float, 3> firmness{};
   FT_NO_UNROLL
   for (int iteration = 0; iteration < how.iterations; ++iteration) {
-    Linearised<Unknowns> system = linearise<L, Unknowns>(
-        at, fitted, larger(threshold::kOutlier * variance, kLeastOutlierVariance));
-    if (system.whole.weight < kMinWeight) return {start, warp};
+    system = linearise<L, Unknowns>(at, fitted,
+                                    larger(threshold::kOutlier * variance, kLeastOutlierVariance));
+    if (system.moments[0] < kMinWeight) return {start, warp};
     variance = system.variance;
-    fit.variance = variance;
-    fit.misfit = misfit(system.whole, how.metric);
-    fit.core_misfit = core_misfit(system.whole, system.core, how.metric);
-    const float firmness = smaller_eigenvalue(system.matrix[0], system.matrix[1], system.matrix[2]);
-    fit.sigma = std::sqrt(variance / larger(firmness, 1e-6F));
+    firmness = {system.matrix[0], system.matrix[1], system.matrix[2]};
     const Vec2 before = at.point();
     add_priors(system, how, unwarp * (before - origin), unwarp * at.warp);
     const auto change = solve<Unknowns>(system.matrix, system.rhs);
@@ -305,11 +313,18 @@ FT_INLINE Fit align(const View& view, const AnyPatch& patch, const Disc<AnyPatch
       fitted = {fitted.gain * regain, fitted.bias * regain};
     }
     at.centre = at.centre - at.warp * Vec2{change[0], change[1]};
-    if (!at.is_readable()) return {start, warp};
+    if (!(Unknowns == kAffineUnknowns ? at.is_readable() : at.is_near_picture()))
+      return {start, warp};
     if (within(at.point(), before, how.epsilon)) break;
   }
   fit.position = (1 / view.scale) * at.point();
   fit.warp = at.warp;
+  const Moments whole{system.moments.data()};
+  fit.misfit = misfit(whole, how.metric);
+  fit.core_misfit = core_misfit(whole, Moments{&system.moments[Moments::kSums]}, how.metric);
+  fit.variance = variance;
+  fit.sigma = std::sqrt(variance /
+                        larger(smaller_eigenvalue(firmness[0], firmness[1], firmness[2]), 1e-6F));
   return fit;
 }
 

@@ -11,7 +11,7 @@ template <class L>
 FT_INLINE float texture_at(const View& view, Vec2 position, const Disc<kWindowSteps>& disc) {
   const auto patch = cut_patch<L>(view, position, disc);
   std::array<typename L::Float, 4> sums{};
-  FT_UNROLL
+  FT_UNROLL_BY(2)
   for (int step = 0; step < kWindowSteps; ++step) {
     const PatchSample<L> sample{patch, disc, step, 0};
     const auto gx = sample.half_slope_x();
@@ -73,7 +73,7 @@ struct StepPoints {
       L::once([&] { track = {.level = level, .due_look = 0}; });
     }
     if (track.due_look >= 0) cut_look<L>(state, point, track.level, track.due_look);
-    const Step step = step_forward<L>(state, point, track.level);
+    const Step step = ForwardStep<L>{state, point, track.level}.best();
     L::once([&] {
       track.due_look = -1;
       state.steps[row] = step;

@@ -60,9 +60,8 @@ struct RefineBlocks {
     const BlockPictures pictures = input.pictures(result.level);
     const Vectors<L> cell = result.cells_from<L>(item * kLanes);
     const Block<L> block{pictures, cell};
-    const Vectors<L> guess = best_guess(block, result.centre_of(cell), pictures.to.scale);
-    typename L::Float cost;
-    const Vectors<L> shift = improve(block, guess, cost);
+    const Vectors<L> centre = result.centre_of(cell);
+    const auto [shift, cost, sharpness] = best_minimum(block, centre, pictures.to.scale);
     L::store(shift.x * (1 / pictures.to.scale), result.dx + item * kLanes);
     L::store(shift.y * (1 / pictures.to.scale), result.dy + item * kLanes);
     if (census == nullptr) return;
@@ -73,26 +72,58 @@ struct RefineBlocks {
 
  private:
   template <class L>
+  struct Minimum {
+    Vectors<L> shift;
+    typename L::Float cost;
+    typename L::Float sharpness;  ///< about the least curvature of the cost
+  };
+
+  /// A repeating pattern fits at many shifts, and the smaller levels choose among them by chance.
+  /// So where the last frame's motion leads to a sharp minimum that is about as low, it stands.
+  template <class L>
+  [[nodiscard]] FT_INLINE Minimum<L> best_minimum(const Block<L>& block, const Vectors<L>& centre,
+                                                  float scale) const {
+    using namespace threshold;
+    const Vectors<L> motion = input.last.motion_at(centre);
+    const Vectors<L> last{motion.x * scale, motion.y * scale};
+    Vectors<L> guess = best_guess(block, centre, last, scale);
+    Minimum<L> best{guess, 9.0F, 0.0F};
+    FT_NO_UNROLL
+    for (int turn = 0; turn < 2; ++turn, guess = last) {
+      const auto is_other =
+          guess.squared_distance(best.shift.x, best.shift.y) >= (turn == 0 ? 0 : square(kDistinct));
+      if (!L::any(is_other)) break;
+      const Minimum<L> found = improve(block, guess);
+      const auto wins = is_other & (found.cost <= best.cost + kRepeatSlack) &
+                        (found.sharpness >= (turn == 0 ? -9 : kRepeatSharpness));
+      best = {{L::select(wins, found.shift.x, best.shift.x),
+               L::select(wins, found.shift.y, best.shift.y)},
+              L::select(wins, found.cost, best.cost),
+              found.sharpness};
+    }
+    return best;
+  }
+
+  template <class L>
   [[nodiscard]] FT_INLINE Vectors<L> best_guess(const Block<L>& block, const Vectors<L>& centre,
-                                                float scale) const {
+                                                const Vectors<L>& last, float scale) const {
     using Float = typename L::Float;
     constexpr int kAround = 9;
     const Vectors<L> cell = guesses.cell_of(centre);
-    std::array<Vectors<L>, kAround + 1> shifts;
-    FT_UNROLL
-    for (int i = 0; i <= kAround; ++i) {
+    const auto neighbour = [&](int i) {
       const int place = (i + kAround / 2) % kAround;  // its own comes first
       const Vec2 step = threshold::kNeighbourGap * as_vec2(place % 3 - 1, place / 3 - 1);
-      const Vectors<L> motion = i < kAround
-                                    ? guesses.motion_of<L>({cell.x + step.x, cell.y + step.y})
-                                    : input.last.motion_at(centre);
-      shifts[i] = {motion.x * scale, motion.y * scale};
-    }
+      const Vectors<L> motion = guesses.motion_of<L>({cell.x + step.x, cell.y + step.y});
+      return Vectors<L>{motion.x * scale, motion.y * scale};
+    };
+    std::array<Vectors<L>, kAround> shifts;
+    FT_UNROLL
+    for (int i = 0; i < kAround; ++i) shifts[i] = neighbour(i);
     Vectors<L> best = shifts[0];
     Float least = 9.0F;
-    FT_UNROLL
+    FT_NO_UNROLL
     for (int i = 0; i <= kAround; ++i) {
-      const Vectors<L>& shift = shifts[i];
+      const Vectors<L> shift = i < kAround ? neighbour(i) : last;
       if (i > 0 && !L::any(shift.squared_distance(best.x, best.y) >= 0.25F)) continue;
       const auto gap = [&](const Vectors<L>& other) {
         return L::min(abs_lanes<L>(shift.x - other.x) + abs_lanes<L>(shift.y - other.y),
@@ -101,9 +132,9 @@ struct RefineBlocks {
       Float roughness = 0.0F;
       FT_UNROLL
       for (int other = 0; other < kAround; ++other) roughness = roughness + gap(shifts[other]);
-      const Float cost = block.costs({round_lanes<L>(shift.x), round_lanes<L>(shift.y)})[0] +
-                         L::fma(roughness, threshold::kSmoothness / kAround,
-                                gap(shifts[kAround]) * threshold::kInertia);
+      const Float cost =
+          block.costs({round_lanes<L>(shift.x), round_lanes<L>(shift.y)})[0] +
+          L::fma(roughness, threshold::kSmoothness / kAround, gap(last) * threshold::kInertia);
       const auto stays = least <= cost;
       best = {L::select(stays, best.x, shift.x), L::select(stays, best.y, shift.y)};
       least = L::min(least, cost);
@@ -114,12 +145,12 @@ struct RefineBlocks {
   /// The bottom of the quadratic through the nine costs around `guess`. A prior keeps a plain block
   /// there, and an edge from sliding along itself.
   template <class L, class Float = typename L::Float>
-  [[nodiscard]] FT_INLINE static Vectors<L> improve(const Block<L>& block, const Vectors<L>& guess,
-                                                    Float& least) {
+  [[nodiscard]] FT_INLINE static Minimum<L> improve(const Block<L>& block,
+                                                    const Vectors<L>& guess) {
     const Vectors<L> middle{round_lanes<L>(guess.x), round_lanes<L>(guess.y)};
     std::array<std::array<Float, 3>, 3> c;  // by x, then y
     Vectors<L> best{0.0F, 0.0F};
-    least = 9.0F;
+    Float least = 9.0F;
     FT_UNROLL
     for (int i = 0; i < 3; ++i) {
       c[i] = block.template costs<3>({middle.x + static_cast<float>(i - 1), middle.y - 1.0F});
@@ -144,8 +175,12 @@ struct RefineBlocks {
     const auto near = [](const Float& step, const Float& whole) {
       return whole + clamp_lanes<L>(step - whole, -0.6F, 0.6F);
     };
-    return {middle.x + near((xy * gy - yy * gx) * scale, best.x),
-            middle.y + near((xy * gx - xx * gy) * scale, best.y)};
+    const Float x = near((xy * gy - yy * gx) * scale, best.x);
+    const Float y = near((xy * gx - xx * gy) * scale, best.y);
+    const Float bottom = c[1][1] + x * (gx + xx * x * 0.5F + xy * y) + y * (gy + yy * y * 0.5F);
+    return {{middle.x + x, middle.y + y},
+            L::max(L::min(least, bottom), 0.0F),
+            1.0F / (scale * (xx + yy))};
   }
 };
 

@@ -1,7 +1,7 @@
 // How a point's state follows from what was seen of it.
 #pragma once
 
-#include "kernels/common/verdict.hpp"
+#include "kernels/common/state.hpp"
 
 namespace flowtrack::kernels {
 
@@ -36,12 +36,16 @@ FT_INLINE void learn(TrackState& track, const Step& step, const Match& match, Ve
   const float misfit = smaller(match.anchor.misfit, 1.0F);
   Usual& usual = track.usual;
   usual.step_misfit = mix(usual.step_misfit, step.misfit, rate);
+  if (track.steps > 1)
+    usual.least_step_misfit = smaller(usual.least_step_misfit, usual.step_misfit);
   const bool falls = track.steps == 1 || misfit < usual.baseline;
   usual.baseline = mix(usual.baseline, misfit,
                        falls        ? rate
                        : match.worn ? kWornRate
                                     : kBaselineRate);
   if (match.anchor.variance > 0) usual.variance = mix(usual.variance, match.anchor.variance, rate);
+  track.last_dominant = match.motion - match.course;
+  usual.course = match.usual_course;
   learn_course(track, course, match.worn, plain);
 
   track.turn(match.gradient);
@@ -59,7 +63,8 @@ FT_INLINE void renew_looks(TrackState& track, const Point& point, const Step& st
   if (match.confirmed && !match.worn && !stretches_less_than(track.warps[0], kRenewStretch)) {
     track.due_look = 0;
   } else if (point.added && point.age % kLookEvery == 0 && step.misfit < kConfirm &&
-             track.uncertainty < kLookUncertainty && !track.is_rigid() &&
+             track.uncertainty < smaller(kLookUncertainty, kLookDrift * track.drift_limit()) &&
+             !track.is_rigid() &&
              !(match.worn && track.is_steady())) {  // that may show an occluder
     track.due_look = track.newest_look = track.newest_look % (kLooks - 1) + 1;
     track.looks = larger(track.looks, track.newest_look + 1);

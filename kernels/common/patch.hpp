@@ -132,7 +132,7 @@ FT_INLINE Patch<L, Steps> cut_patch(const View& view, Vec2 position, const Disc<
   const Vec2 point = view.scale * position;
   const Vec2 centre{std::floor(point.x + 0.5F), std::floor(point.y + 0.5F)};
   Patch<L, Steps> patch{point - centre, bilinear(view.plane, point)};
-  FT_UNROLL
+  FT_UNROLL_BY(2)
   for (int step = 0; step < Steps; ++step) {
     const Float x = L::load(disc.x[step].data()) + centre.x;
     const Float y = L::load(disc.y[step].data()) + centre.y;

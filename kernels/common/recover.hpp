@@ -3,17 +3,26 @@
 #pragma once
 
 #include "kernels/common/history.hpp"
+#include "kernels/common/step.hpp"
 
 namespace flowtrack::kernels {
 
-/// Fits one of a lost point's looks from `start`.
-template <class L>
-FT_INLINE Fit fit_look(const State& state, int slot, int look, Vec2 start) {
-  const TrackState& track = state.tracks[slot];
-  return align_affine<L>(
-      state.view_now(track.level), state.patches[slot].looks[look].anchor, state.discs->anchor,
-      start, track.warps[look],
-      anchor_alignment(state, threshold::kReturnSupport, threshold::kReturnSigma));
+/// A stored look may be from any time ago, so its contrast and brightness say nothing.
+FT_INLINE Alignment anchor_alignment(const State& state, float by_support, float shift_sigma) {
+  return {.metric = {.by_support = by_support,
+                     .noise = state.scene->noise_floor(),
+                     .gain_slack = threshold::kAnchorGain},
+          .shift_sigma = shift_sigma,
+          .warp_sigma = threshold::kAnchorWarp,
+          .hopeless = threshold::kHopeless};
+}
+
+FT_INLINE Alignment return_alignment(const State& state) {
+  return anchor_alignment(state, threshold::kReturnSupport, threshold::kReturnSigma);
+}
+
+FT_INLINE float uncertainty_on_return(const TrackState& track, int look, const Fit& fit) {
+  return track.look_uncertainty[look] + threshold::kReturnVarianceShare * square(fit.sigma);
 }
 
 /// How far from where it was carried a lost point may be.
@@ -25,22 +34,25 @@ FT_INLINE float reach_of(const State& state, const TrackState& track) {
   return kReachBase * track.pixel() + a_frame * static_cast<float>(track.frames_lost);
 }
 
-/// Whether `fit` is the lost `point`, which was carried near it.
-template <class L>
-FT_INLINE bool is_return(const State& state, const Point& point, const Fit& fit) {
+/// Whether the `fit` of one of a lost point's looks may be that point, which is `expected` nearby.
+FT_INLINE bool is_likely_return(const State& state, const TrackState& track, int look,
+                                const Fit& fit, Vec2 expected) {
   using namespace threshold;
-  const TrackState& track = state.tracks[point.slot];
   const float usual = track.has_history() ? kReturnRatio * track.usual.baseline + kReturnSlack : 1;
-  if (fit.misfit > smaller(usual, kAlike) || (track.is_rigid() && fit.core_misfit > kAlike) ||
-      !within(fit.position, point.position, reach_of(state, track)) ||
-      state.forbids(fit.position) != Verdict::none)
-    return false;
-  if (state.scene->blind) return true;
-  // What clearly came by another motion is passing by, and only looks alike.
-  const Origin origin = step_back<L>(state, fit.position, point.motion, track.level);
+  const bool is_exact = look == 0 && fit.misfit <= kClearSlack;
+  return fit.misfit <= smaller(usual, kAlike) && !(track.is_rigid() && fit.core_misfit > kAlike) &&
+         (is_exact || uncertainty_on_return(track, look, fit) <= track.drift_limit()) &&
+         within(fit.position, expected, reach_of(state, track)) &&
+         state.forbids(fit.position) == Verdict::none;
+}
+
+/// What clearly came by another motion than the lost point's only looks like it.
+FT_INLINE bool is_passing_by(const State& state, const TrackState& track, const Origin& origin,
+                             Vec2 motion) {
+  using namespace threshold;
   const float limit = (track.is_rigid() ? kRigidBack : 1) *
-                      (kPassing * track.pixel() + kPassingShare * length(point.motion));
-  return origin.misfit > kAlike || within(origin.motion, point.motion, limit);
+                      (kPassing * track.pixel() + kPassingShare * length(motion));
+  return !state.scene->blind && origin.misfit <= kAlike && !within(origin.motion, motion, limit);
 }
 
 /// Makes a row that was carried live again, at the `fit` of one of its looks.
@@ -58,8 +70,7 @@ FT_INLINE void take_back(const State& state, int row, const Fit& fit, int look, 
   track.frames_lost = 0;
   track.has_supporters = false;
   track.stray = {};
-  track.uncertainty =
-      track.look_uncertainty[look] + threshold::kReturnVarianceShare * square(fit.sigma);
+  track.uncertainty = uncertainty_on_return(track, look, fit);
 }
 
 }  // namespace flowtrack::kernels

@@ -26,6 +26,11 @@ struct BlockCensus {
   int textured_now;
   int matched;  ///< of those that were textured before
 
+  /// Of the frame with more texture. NaN if neither has any.
+  [[nodiscard]] FT_INLINE float matched_share() const {
+    return static_cast<float>(matched) / static_cast<float>(larger(textured_before, textured_now));
+  }
+
   template <class L, class Float = typename L::Float>
   FT_INLINE void add(const typename L::Mask& counts, const Float& variance_before,
                      const Float& variance_now, const Float& cost) {
@@ -43,6 +48,12 @@ struct BlockCensus {
       atomic_add(matched, static_cast<int>(sums[3]));
     });
   }
+};
+
+/// The guide's level, and the one above it.
+struct Census {
+  BlockCensus fine;
+  BlockCensus coarse;
 };
 
 struct GuideInput {
@@ -97,7 +108,7 @@ struct SurveyScene {
 /// and otherwise a cut. Blank frames are passed over, so that one cannot hide a cut.
 struct JudgeScene {
   GuideInput input;
-  const BlockCensus* census;
+  const Census* census;
   Scene* scene;
 
   [[nodiscard]] FT_INLINE static int count() { return 1; }
@@ -105,11 +116,14 @@ struct JudgeScene {
   template <class L>
   FT_INLINE void run(int /*item*/) const {
     using namespace threshold;
-    const auto had = static_cast<float>(census->textured_before);
-    const auto has = static_cast<float>(census->textured_now);
-    const bool unrelated = static_cast<float>(census->matched) < kCutShare * larger(had, has);
+    // On the coarser level, blur and noise do not pass for a cut; on the finer, a fine pattern.
+    const BlockCensus& coarse = census->coarse;
+    const auto had = static_cast<float>(coarse.textured_before);
+    const auto has = static_cast<float>(coarse.textured_now);
+    const bool unrelated =
+        coarse.matched_share() < kCutShare && !(census->fine.matched_share() > kPatternShare);
     // A few blocks that fail are a small thing on plain ground, which moved far.
-    const bool tells = larger(had, has) >= kTellingShare * static_cast<float>(census->all);
+    const bool tells = larger(had, has) >= kTellingShare * static_cast<float>(coarse.all);
     const bool blank = unrelated && tells && has < kBlankShare * had;
     const int blank_before = input.scene_before->blank_frames;
     if (blank && blank_before == 0) hold<L>();

@@ -2,6 +2,7 @@
 // far and wide, as for a thrown ball.
 #pragma once
 
+#include "kernels/common/dominant_motion.hpp"
 #include "kernels/common/recover.hpp"
 #include "kernels/common/search_tile.hpp"
 
@@ -73,8 +74,17 @@ struct TryFinds {
     const bool is_clear = peak.misfit < kRatioTest * peak.rival ||
                           (!wide && within(peak.position, point.position, kNear * track.pixel()));
     if (peak.misfit > (wide ? kJumpMisfit : kAlike) || !is_clear) return {};
-    const Fit fit = fit_look<L>(state, point.slot, look, peak.position);
-    return (wide ? has_jumped_to<L>(track, fit) : is_return<L>(state, point, fit)) ? fit : Fit{};
+    const Fit fit = align_affine<L>(
+        state.view_now(track.level), state.patches[point.slot].looks[look].anchor,
+        state.discs->anchor, peak.position, track.warps[look], return_alignment(state));
+    if (wide ? fit.misfit > kJumpMisfit || state.forbids(fit.position) != Verdict::none
+             : !is_likely_return(state, track, look, fit, point.position))
+      return {};
+    const Vec2 motion = wide ? dominant_motion(state, fit.position).at_centre : point.motion;
+    const Origin origin = step_back<L>(state, fit.position, motion, Motion{}.gradient, track.level);
+    return (wide ? has_jumped_to(track, fit, origin) : !is_passing_by(state, track, origin, motion))
+               ? fit
+               : Fit{};
   }
 
   /// After a while the looks take turns, so that a hidden point costs little more than a seen one.
@@ -104,12 +114,8 @@ struct TryFinds {
   }
 
   /// What is at `fit` must be new in that place, or have come there from where the point was.
-  template <class L>
-  [[nodiscard]] FT_INLINE bool has_jumped_to(const TrackState& track, const Fit& fit) const {
-    if (fit.misfit > threshold::kJumpMisfit || state.forbids(fit.position) != Verdict::none)
-      return false;
-    const Origin origin = step_back<L>(state, fit.position,
-                                       dominant_motion(state, fit.position).at_centre, track.level);
+  FT_INLINE static bool has_jumped_to(const TrackState& track, const Fit& fit,
+                                      const Origin& origin) {
     return origin.misfit > fit.misfit + threshold::kNovelty ||
            within(origin.motion, mean_motion(track, fit), threshold::kNear * track.pixel());
   }

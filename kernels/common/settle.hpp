@@ -1,6 +1,7 @@
 // Writing each anchored point's row: where it was found, or where it is carried while it is lost.
 #pragma once
 
+#include "kernels/common/dominant_motion.hpp"
 #include "kernels/common/recover.hpp"
 #include "kernels/common/supporters.hpp"
 
@@ -15,15 +16,20 @@ struct SettlePoints {
   template <class L>
   FT_INLINE void run(int row) const {
     Point point = aged(state.previous[row]);
-    if (point.status == Status::live) {
-      const Match match = PointJudge<L>{state, point, state.steps[row]}.judge();
-      if (match.loss == Verdict::none) return accept<L>(row, point, match);
-      point.verdict = match.loss;
-    } else if (point.status != Status::lost) {
-      return L::once([&] { state.followed[row] = point; });
+    if (!point.is_tracked()) return L::once([&] { state.followed[row] = point; });
+    const Match& match = state.matches[row];
+    if (point.status == Status::live && match.loss == Verdict::none)
+      return accept<L>(row, point, match);
+    if (match.loss == Verdict::none) {
+      return L::once([&] {
+        state.followed[row] = point;
+        take_back(state, row, match.anchor, 0, match.motion);
+      });
     }
+    if (point.status == Status::live) point.verdict = match.loss;
     carry<L>(row, point);
-    if (point.status == Status::lost && !state.scene->cut) look_for<L>(row, point);
+    if (point.added && point.status == Status::lost && !state.scene->cut)
+      L::once([&] { list_search(row, point); });
   }
 
  private:
@@ -33,12 +39,14 @@ struct SettlePoints {
     TrackState track = state.tracks[point.slot];
     const Vec2 position = sharpened<L>(point, match);
     point.motion = position - point.position;
-    if (point.added || !moves_with_picture(track)) {
+    if (point.added || !track.moves_with_picture(state.pixel())) {
       SupporterLanes<L>{state, point.slot, track.has_supporters}.learn(
           point.position, {point.motion, step.motion.gradient});
       track.has_supporters = true;
     }
-    learn(track, step, match, point.motion - dominant_motion(state, point.position).at_centre);
+    // The course is learnt from what was measured. A position that it has smoothed would feed it.
+    learn(track, step, match,
+          match.course + (match.confirmed ? point.motion - match.motion : Vec2{}));
     renew_looks(track, point, step, match);
     point.position = position;
     point.quality = quality_of(match.anchor);
@@ -64,11 +72,6 @@ struct SettlePoints {
                                                                      : match.position;
   }
 
-  [[nodiscard]] FT_INLINE bool moves_with_picture(const TrackState& track) const {
-    return track.has_history() && larger(length(track.usual.course), track.usual.swerve) <=
-                                      threshold::kIndependent * state.pixel();
-  }
-
   /// Moves a point that was not found: with the picture, with its supporters, or if neither can be
   /// seen, as it did last.
   template <class L>
@@ -76,7 +79,7 @@ struct SettlePoints {
     constexpr float kFarAway = 1 << 16;
     TrackState track = state.tracks[point.slot];
     if (track.frames_lost == 0) track.last_seen = point.position;
-    if (moves_with_picture(track)) {
+    if (track.moves_with_picture(state.pixel())) {
       const Motion dominant = dominant_motion(state, point.position);
       if (!state.scene->blind) {
         point.motion = dominant.at_centre;
@@ -84,7 +87,7 @@ struct SettlePoints {
       }
     } else {
       SupporterLanes<L> supporters{state, point.slot, track.has_supporters};
-      point.motion = supporters.ride(point, track.frames_lost == 0);
+      point.motion = supporters.ride(point, track.frames_lost == 0, track.is_rigid());
       track.has_supporters = true;
     }
     point.position = point.position + point.motion;
@@ -97,29 +100,13 @@ struct SettlePoints {
     });
   }
 
-  /// Tries the birth anchor where the point was carried. The user's points then get a search.
-  template <class L>
-  FT_INLINE void look_for(int row, const Point& point) const {
+  /// The searches are independent, so their order is free.
+  FT_INLINE void list_search(int row, const Point& point) const {
     const TrackState& track = state.tracks[point.slot];
     const float slack = smaller(reach_of(state, track), threshold::kSearchSlack * track.pixel());
     if (state.forbids(point.position, slack) != Verdict::none) return;
-    const Fit fit = fit_look<L>(state, point.slot, 0, point.position);
-    const bool is_there = fit.misfit <= threshold::kDirectMisfit &&
-                          within(fit.position, point.position, threshold::kNear * track.pixel()) &&
-                          is_return<L>(state, point, fit);
-    L::once([&] {
-      if (is_there) {
-        take_back(state, row, fit, 0, point.motion);
-      } else if (point.added) {
-        list_search(row, point);
-      }
-    });
-  }
-
-  /// The searches are independent, so their order is free.
-  FT_INLINE void list_search(int row, const Point& point) const {
     Tally& tally = *state.tally;
-    const bool may_have_jumped = state.tracks[point.slot].frames_lost <= threshold::kJumpFrames &&
+    const bool may_have_jumped = track.frames_lost <= threshold::kJumpFrames &&
                                  !state.scene->blind &&
                                  state.forbids(point.position) == Verdict::none;
     const int wide = may_have_jumped ? atomic_add(tally.wide_searches, 1) : -1;

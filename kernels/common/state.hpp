@@ -16,24 +16,6 @@ enum class Status : std::uint8_t {
   ended,  ///< kept for one frame, to report why
 };
 
-/// What happened to a point in this frame. The public EventKind has the same values.
-enum class Verdict : std::uint8_t {
-  none,
-  born,
-  recovered,
-  corrected,
-  left,
-  covered,
-  faded,
-  inconsistent,
-  merged,
-  masked,
-  cut,
-  replaced,
-  removed,
-  unmatched,
-};
-
 /// A row of the table of points. Rows stand in order of birth, the vacant ones last.
 struct Point {
   std::int64_t id = 0;
@@ -46,6 +28,10 @@ struct Point {
   Verdict verdict = Verdict::none;
   bool added = false;   ///< given by the user, not detected
   bool moving = false;  ///< it does not move with the picture
+
+  [[nodiscard]] FT_INLINE bool is_tracked() const {
+    return status == Status::live || status == Status::lost;
+  }
 };
 
 /// The picture is cut into these regions, and the firmest step in each speaks for it.
@@ -67,7 +53,7 @@ inline constexpr int kPriorities = 256;
 /// Counts and votes of one frame. It starts as zero bytes.
 struct Tally {
   bool channel_changed;  ///< so this frame cannot be compared with the one before
-  BlockCensus census;
+  Census census;
   std::array<Key, kRegions> region_vote;  ///< firmness and row of each region's best step
   Votes votes;
   PlanarMotion dominant;
@@ -134,6 +120,7 @@ struct State {
   TrackState* tracks = nullptr;     ///< by slot
   TrackPatches* patches = nullptr;  ///< by slot
   Step* steps = nullptr;            ///< by row
+  Match* matches = nullptr;         ///< by row
   Search* searches = nullptr;       ///< in any order
   Peak* wide_peaks = nullptr;       ///< by wide search, then tile
 

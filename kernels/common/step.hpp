@@ -71,77 +71,112 @@ FT_INLINE Metric step_metric(const Scene& from, const Scene& to) {
           .by_mean = threshold::kStepMean};
 }
 
-/// A live point's step from the frame before to this one.
+/// A live point's window, and the motions that may have taken it from the frame before to this one.
 ///
 /// The guide sees more than the window does, so its motion at the point stands unless the point's
 /// last one, or one from nearby, fits clearly better. That happens beside an outline.
 template <class L>
-FT_INLINE Step step_forward(const State& state, const Point& point, int level) {
-  const Disc<kWindowSteps>& disc = state.discs->window;
-  const View view = state.view_now(level);
-  const auto window = cut_patch<L>(state.view_before(level), point.position, disc);
-  Neighbourhood<L> around{state, point.position, level};
-  Vec2 guess;
-  around.next_guess(guess);
-  Motion best = around.fit(guess);
-  const Vec2 guided = guess = best.at_centre;
-  around.strike_off(guided);
+class ForwardStep {
+ public:
+  FT_INLINE ForwardStep(const State& state, const Point& point, int level)
+      : state_{state},
+        point_{point},
+        view_{state.view_now(level)},
+        window_{cut_patch<L>(state.view_before(level), point.position, state.discs->window)},
+        around_{state, point.position, level},
+        metric_{step_metric(*state.scene_before, *state.scene)} {}
 
-  Alignment how{.metric = step_metric(*state.scene_before, *state.scene),
-                .shift_sigma = threshold::kStepSigma,
-                .iterations = 2};
-  const float apart = threshold::kDistinct * level_pixel(level);
-  const bool tries_last = point.age > 0 && !within(point.motion, guided, apart);
-  if (Vec2 rival; tries_last || around.next_guess(rival)) {
-    float least = 0;
+  [[nodiscard]] FT_INLINE Step best() {
+    const Alignment how{.metric = metric_,
+                        .shift_sigma = threshold::kStepSigma,
+                        .iterations = state_.settings.flow.iterations,
+                        .epsilon = state_.settings.flow.epsilon};
+    Vec2 guess;
+    around_.next_guess(guess);
     FT_NO_UNROLL
-    for (int turn = 0; turn < threshold::kGuesses; ++turn) {
-      const Fit fit = align_shift<L>(view, window, disc, point.position + guess, {}, how);
-      const Vec2 motion = fit.position - point.position;
-      if (turn == 0) {
-        // A guess that leaves the picture cannot be tried, and is none the worse for it.
-        least = fit.misfit == Fit::kFailed
-                    ? threshold::kBlockUnseen
-                    : threshold::kGuideFavour * fit.misfit - threshold::kGuideBonus;
-      } else if (fit.misfit < least && !within(motion, guided, 0.75F * apart)) {
-        least = fit.misfit;
-        best.at_centre = motion;
-      }
-      around.strike_off(guess);
-      guess = point.motion;
-      if (!(turn == 0 && tries_last) && !around.next_guess(guess)) break;
+    for (bool guided = true;; guided = false) {
+      const Motion motion = around_.fit(guess);
+      if (guided) guess = motion.at_centre;
+      const Fit fit = align(guess, identity_plus(motion.gradient), how);
+      if (!guided || !find_rival(fit.misfit, guess))
+        return {
+            {fit.position - point_.position, motion.gradient}, fit.misfit, fit.contrast, fit.sigma};
     }
-    if (!within(best.at_centre, guided, 0)) best.gradient = around.fit(best.at_centre).gradient;
   }
 
-  how.iterations = state.settings.flow.iterations;
-  how.epsilon = state.settings.flow.epsilon;
-  const Fit fit = align_shift<L>(view, window, disc, point.position + best.at_centre,
-                                 identity_plus(best.gradient), how);
-  return {{fit.position - point.position, best.gradient}, fit.misfit, fit.contrast, fit.sigma};
-}
+ private:
+  [[nodiscard]] FT_INLINE Fit align(Vec2 motion, const Mat2& warp, const Alignment& how) const {
+    return align_shift<L>(view_, window_, state_.discs->window, point_.position + motion, warp,
+                          how);
+  }
+
+  /// Replaces `motion`, the guide's, if another beats its `misfit`.
+  FT_INLINE bool find_rival(float misfit, Vec2& motion) {
+    using namespace threshold;
+    // A guess that leaves the picture cannot be tried, and is none the worse for it.
+    const float to_beat =
+        misfit == Fit::kFailed ? kBlockUnseen : kGuideFavour * misfit - kGuideBonus;
+    const Vec2 guided = motion;
+    const float apart = kDistinct / view_.scale;
+    bool is_own = point_.age > 0 && !within(point_.motion, guided, apart);
+    around_.strike_off(guided);
+    float least = to_beat;
+    Vec2 guess = point_.motion;
+    FT_NO_UNROLL
+    for (int turn = 1; turn < kGuesses; ++turn, is_own = false) {
+      if (!is_own && (to_beat <= 0 || !around_.next_guess(guess))) break;
+      const Fit fit = align(guess, {},
+                            {.metric = metric_,
+                             .shift_sigma = kStepSigma,
+                             .iterations = is_own ? 4 : 2,
+                             .hopeless = larger(least, 0.0F) + kRivalSlack});
+      // On a repeating pattern both fit, and the point keeps to its own period.
+      const bool repeats =
+          is_own && fit.misfit < smaller(misfit + kRepeatSlack, kMatched) && fit.sigma < kFirmSigma;
+      if ((repeats || fit.misfit < least) &&
+          !within(fit.position - point_.position, guided, 0.75F * apart)) {
+        least = repeats ? -1 : fit.misfit;
+        motion = fit.position - point_.position;
+        if (repeats) break;
+      }
+      around_.strike_off(guess);
+    }
+    return least < to_beat;
+  }
+
+  const State& state_;
+  const Point& point_;
+  View view_;
+  Patch<L, kWindowSteps> window_;
+  Neighbourhood<L> around_;
+  Metric metric_;
+};
 
 struct Origin {
   Vec2 motion;  ///< that brought it
   float misfit = Fit::kFailed;
 };
 
-/// How the thing that is now at `position` came there: by `motion`, or by another of the guide's.
+/// How the thing that is now at `position` came there: by `motion` with its `gradient`, or by
+/// another of the guide's.
 template <class L>
-FT_INLINE Origin step_back(const State& state, Vec2 position, Vec2 motion, int level) {
+FT_INLINE Origin step_back(const State& state, Vec2 position, Vec2 motion, const Mat2& gradient,
+                           int level) {
   const Disc<kWindowSteps>& disc = state.discs->window;
   const View view = state.view_before(level);
   const auto window = cut_patch<L>(state.view_now(level), position, disc);
   Neighbourhood<L> around{state, position - motion, level};
-  const Alignment how{step_metric(*state.scene, *state.scene_before), threshold::kBackSigma};
+  Alignment how{step_metric(*state.scene, *state.scene_before), threshold::kBackSigma};
   Origin best;
   float least = 9;
   FT_NO_UNROLL
   for (int turn = 0; turn < threshold::kGuesses; ++turn) {
-    const Fit fit = align_shift<L>(view, window, disc, position - motion, {}, how);
+    const Fit fit = align_shift<L>(view, window, disc, position - motion,
+                                   turn == 0 ? identity_plus(-1 * gradient) : Mat2{}, how);
     const float cost = turn == 0 ? threshold::kBackFavour * fit.misfit : fit.misfit;
     if (cost < least) best = {position - fit.position, fit.misfit};
     least = smaller(least, cost);
+    how.hopeless = least + threshold::kRivalSlack;
     around.strike_off(motion);
     if (!around.next_guess(motion)) break;
   }

@@ -6,15 +6,18 @@
 
 #include <variant>
 
+#include "kernels/common/anchor_fit.hpp"
 #include "kernels/common/births.hpp"
 #include "kernels/common/candidates.hpp"
 #include "kernels/common/channel.hpp"
 #include "kernels/common/dense_refine.hpp"
+#include "kernels/common/follow.hpp"
 #include "kernels/common/follow_plain.hpp"
 #include "kernels/common/guide_steps.hpp"
 #include "kernels/common/overlay.hpp"
 #include "kernels/common/search.hpp"
 #include "kernels/common/settle.hpp"
+#include "kernels/common/verdict.hpp"
 
 namespace flowtrack::kernels {
 
@@ -42,10 +45,11 @@ struct ThreadStep
 };
 
 /// `step.run<Lanes>(item)` on 32 lanes; see lanes.hpp.
-struct WarpStep : std::variant<ChooseChannel, Beside<SurveyScene, SearchBlocks>, RefineBlocks,
-                               Beside<JudgeScene, RefineBlocks>, FindStrongestCorner, FollowPlain,
-                               StepPoints, FitDominantMotion, SettlePoints, SearchWidely, TryFinds,
-                               CarryRequests, ChooseLastPriority> {
+struct WarpStep
+    : std::variant<ChooseChannel, Beside<SurveyScene, SearchBlocks>, RefineBlocks,
+                   Beside<JudgeScene, RefineBlocks>, FindStrongestCorner, FollowPlain, StepPoints,
+                   FitDominantMotion, FitAnchors, JudgeMatches, SettlePoints, SearchWidely,
+                   TryFinds, CarryRequests, ChooseLastPriority> {
   using variant::variant;
 };
 

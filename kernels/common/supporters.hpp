@@ -34,8 +34,9 @@ class SupporterLanes {
     L::store(L::fma(kept, 1 - kRate, nearness_ * kRate / (miss + 1.0F)), stored_.trust.data());
   }
 
-  /// Moves them on, and returns the motion of those that still move much as the point did.
-  [[nodiscard]] FT_INLINE Vec2 ride(const Point& point, bool just_lost) const {
+  /// Moves them on, and returns the motion of those that still move much as the point did. A rigid
+  /// thing keeps its pace, so they must agree more closely, and a few stragglers cannot turn it.
+  [[nodiscard]] FT_INLINE Vec2 ride(const Point& point, bool just_lost, bool is_rigid) const {
     const Vectors<L> places =
         just_lost ? Vectors<L>{offset_.x + point.position.x, offset_.y + point.position.y}
                   : Vectors<L>{L::load(stored_.x.data()), L::load(stored_.y.data())};
@@ -45,25 +46,27 @@ class SupporterLanes {
     const bool has_motion = point.age > 1;
     const float leeway =
         threshold::kRideBase * state_.pixel() + threshold::kRideShare * length(point.motion);
+    const Float agreement =
+        bell<L>(moves.squared_distance(point.motion), has_motion ? leeway : 1e6F);
     const Float trust =
-        trust_ * bell<L>(moves.squared_distance(point.motion), has_motion ? leeway : 1e6F) *
+        trust_ * agreement * (is_rigid ? agreement : 1.0F) *
         L::select(state_.scene->aperture.covers<L>(moved.x, moved.y), Float{1.0F}, 0.05F);
     L::store(moved.x, stored_.x.data());
     L::store(moved.y, stored_.y.data());
     L::store(L::select(trust >= 1e-6F, trust, 0.0F), stored_.trust.data());  // no denormals
-    return mode_of(moves, trust, point.motion);
+    return mode_of(moves, trust, point.motion, is_rigid ? threshold::kRigidQuorum : 1e-3F);
   }
 
  private:
   /// Mean shift, with a kernel that narrows, finds the motion that most of the trust is behind.
-  [[nodiscard]] FT_INLINE Vec2 mode_of(const Vectors<L>& moves, const Float& trust,
-                                       Vec2 motion) const {
+  [[nodiscard]] FT_INLINE Vec2 mode_of(const Vectors<L>& moves, const Float& trust, Vec2 motion,
+                                       float quorum) const {
     float reach = 4 * state_.pixel();
     FT_NO_UNROLL
     for (int round = 0; round < 3; ++round, reach *= 0.5F) {
       const Float weight = trust / L::fma(moves.squared_distance(motion), 1 / square(reach), 1.0F);
       const auto [x, y, total] = L::sum(std::array{weight * moves.x, weight * moves.y, weight});
-      if (total > 1e-3F) motion = (1 / total) * Vec2{x, y};
+      if (total > quorum) motion = (1 / total) * Vec2{x, y};
     }
     return motion;
   }

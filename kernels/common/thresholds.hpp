@@ -59,15 +59,21 @@ inline constexpr float kInertia = 0.02F;
 inline constexpr float kBlockPrior = 0.02F;
 /// Blocks to the neighbours that give guesses. Nearer ones overlap, and say the same.
 inline constexpr float kNeighbourGap = 2;
+/// Cost or misfit within which two minima are equally good, as on a repeating pattern.
+inline constexpr float kRepeatSlack = 0.05F;
+/// Cost per square px that a minimum must curve by to be one; an edge fits all along itself.
+inline constexpr float kRepeatSharpness = 0.15F;
 
 // Cuts and blank frames
 
 /// Gray squared. A block with less variance matches anything, and has no say.
 inline constexpr float kTextured = 10;
-/// The cost up to which a block has been found.
+/// The cost or misfit up to which a block or a window has been found.
 inline constexpr float kMatched = 0.1F;
 /// Share of textured blocks found, below which two frames are unrelated. Chance finds a few.
 inline constexpr float kCutShare = 0.05F;
+/// Share found on the finer level that overrules this: the coarser cannot resolve a fine pattern.
+inline constexpr float kPatternShare = 0.6F;
 /// Share of its texture below which an unrelated frame is a flash or a blur, and no cut.
 inline constexpr float kBlankShare = 0.25F;
 /// Share of all blocks that must be textured; fewer are a small thing on plain ground.
@@ -105,6 +111,10 @@ inline constexpr int kGuesses = 6;
 /// Factor and misfit by which a rival must beat the guide, which sees more than a window does.
 inline constexpr float kGuideFavour = 0.7F;
 inline constexpr float kGuideBonus = 0.05F;
+/// Misfit at first glance, beyond the one to beat, at which a rival is not worth fitting.
+inline constexpr float kRivalSlack = 0.5F;
+/// Px of sigma below which a window pins a point down, and does not slide.
+inline constexpr float kFirmSigma = 0.5F;
 /// Share of the weight that hangs on the support. It keeps a point on its side of an outline.
 inline constexpr float kStepSupport = 0.9F;
 /// Px by which a guess is expected to be off.
@@ -141,8 +151,8 @@ inline constexpr float kUsualRate = 0.2F;
 
 // The anchor
 
-/// Misfit below which the anchor gives the position.
-inline constexpr float kConfirm = 0.2F;
+/// Misfit, on top of the steps' own, below which the anchor gives the position.
+inline constexpr float kConfirm = 0.17F;
 /// Factor of the position's sigma by which the anchor may correct it; and px at most.
 inline constexpr float kPriorWidth = 2;
 inline constexpr float kAnchorSigma = 4;
@@ -161,7 +171,7 @@ inline constexpr float kWornRatio = 3;
 inline constexpr float kWornSlack = 0.03F;
 /// Shares of each frame in the usual misfit as it rises; while worn, an occluder must not teach it.
 inline constexpr float kBaselineRate = 0.07F;
-inline constexpr float kWornRate = 0.005F;
+inline constexpr float kWornRate = 0.02F;
 /// Usual misfit below which the anchor has always fitted exactly, and is judged strictly.
 inline constexpr float kRigid = 0.005F;
 /// Misfit of the core that shows a point is still in view, though the rest is covered.
@@ -178,7 +188,7 @@ inline constexpr float kVagueSigma = 8;
 /// Px by which a steady point's course must lead outside the picture.
 inline constexpr float kGoneBeyondEdge = 2;
 /// Px, and share of the course each frame, by which a worn point may leave its course.
-inline constexpr float kStrayBase = 1;
+inline constexpr float kStrayBase = 1.5F;
 inline constexpr float kStrayCourse = 0.2F;
 /// Px. The step back has a wide prior, or it would merely repeat the step forward.
 inline constexpr float kBackSigma = 5;
@@ -188,17 +198,20 @@ inline constexpr float kBackFavour = 1.15F;
 /// Rough, fast and bending things are measured less exactly.
 inline constexpr float kBackBase = 1;
 inline constexpr float kBackUsual = 10;
-inline constexpr float kBackShare = 0.05F;
+inline constexpr float kBackShare = 0.1F;
 inline constexpr float kBackCourse = 0.15F;
 /// The usual misfit of a point that has made no step yet.
-inline constexpr float kFirstStepMisfit = 0.1F;
+inline constexpr float kFirstStepMisfit = 0.25F;
 /// Misfits of the steps back and forward at which nothing there looks like the point.
-inline constexpr float kBackMisfit = 0.6F;
+inline constexpr float kBackMisfit = 0.5F;
 inline constexpr float kStepMisfit = 1;
 /// Share of its contrast below which a lost point has faded.
 inline constexpr float kFaded = 0.25F;
-/// Square px of drift, added up since the anchor last fitted, at which a row is a guess.
-inline constexpr float kLostUncertainty = 12;
+/// The drift that a point may gather while its anchor does not fit: square px, a factor of its
+/// squared swerve, and square px per least misfit of its steps. Fur gets far more than a tile.
+inline constexpr float kDriftBase = 0.02F;
+inline constexpr float kDriftSwerve = 3;
+inline constexpr float kDriftCalm = 120;
 
 // Carrying a lost point, and finding it again
 
@@ -207,10 +220,14 @@ inline constexpr float kSupporterReach = 60;
 /// Px, and share of the motion, by which a supporter may differ from the point's last motion.
 inline constexpr float kRideBase = 3;
 inline constexpr float kRideShare = 0.3F;
-/// Frames between recent looks, so that the older of the two is from before an occluder came.
+/// Trust, counted in near supporters, that it takes to change a rigid point's motion.
+inline constexpr float kRigidQuorum = 0.3F;
+/// Frames between recent looks, so that the older of the two is from before an occluder came; and
+/// between tries for a detected point that has been lost for long.
 inline constexpr int kLookEvery = 3;
-/// Square px of drift beyond which a look may show something else.
+/// Square px, and share of the point's drift limit, beyond which a look may show something else.
 inline constexpr float kLookUncertainty = 6;
+inline constexpr float kLookDrift = 0.5F;
 /// Px within which a find is where the point was expected, and needs no ratio test.
 inline constexpr float kNear = 3;
 /// Misfit up to which the birth anchor takes a point back there without a search.

@@ -16,11 +16,15 @@ constexpr bool kUsesWindow =
 
 /// How many blocks share a multiprocessor, and so how many registers a thread may have.
 template <class Step, class Tiling>
-constexpr int kResidentBlocks =
-    (std::is_same_v<Step, FollowPlain> ||
-     std::is_same_v<Step, StepPoints>)&&std::is_same_v<Tiling, NarrowTiling>
-        ? 12
-        : 8;
+constexpr int kResidentBlocks = 8;
+template <>
+constexpr int kResidentBlocks<FollowPlain, NarrowTiling> = 12;
+template <>
+constexpr int kResidentBlocks<StepPoints, NarrowTiling> = 10;
+template <>
+constexpr int kResidentBlocks<JudgeMatches, NarrowTiling> = 10;
+template <>
+constexpr int kResidentBlocks<SettlePoints, NarrowTiling> = 16;
 
 template <class Step, class Tiling>
 __global__ void __launch_bounds__(kWarpsPerBlock* kLanes, kResidentBlocks<Step, Tiling>)

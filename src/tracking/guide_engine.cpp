@@ -45,7 +45,7 @@ void GuideEngine::lay_out(Arena& arena) {
   held_.levels = top + 1;
 }
 
-void GuideEngine::submit(std::int64_t index, kernels::BlockCensus* census, Stream& stream) const {
+void GuideEngine::submit(std::int64_t index, kernels::Census* census, Stream& stream) const {
   namespace k = kernels;
   const Slot& now = slot(index);
   const k::GuideInput input{frames_.pyramid(index - 1), frames_.pyramid(index), held_,
@@ -53,11 +53,13 @@ void GuideEngine::submit(std::int64_t index, kernels::BlockCensus* census, Strea
   stream.run(k::Beside<k::SurveyScene, k::SearchBlocks>{
       {input, plan_.settings.working_level, plan_.guide_top_level, now.scene},
       {input, rounds_.front()}});
-  // One level up, blur and noise do not pass for a cut.
-  const int counted = std::min(plan_.guide_level + 1, plan_.guide_top_level);
+  const int coarse = std::min(plan_.guide_level + 1, plan_.guide_top_level);
   for (std::size_t i = 1; i < rounds_.size(); ++i) {
-    stream.run(k::RefineBlocks{input, rounds_[i - 1], rounds_[i],
-                               rounds_[i].level == counted ? census : nullptr});
+    const int level = rounds_[i].level;
+    k::BlockCensus* counts = level == coarse  ? &census->coarse
+                             : level < coarse ? &census->fine
+                                              : nullptr;
+    stream.run(k::RefineBlocks{input, rounds_[i - 1], rounds_[i], counts});
   }
   stream.run(k::Beside<k::JudgeScene, k::RefineBlocks>{
       {input, census, now.scene}, {input, rounds_.back(), now.guide, nullptr}});

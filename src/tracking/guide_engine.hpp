@@ -16,7 +16,7 @@ class GuideEngine {
 
   /// `stream` must have made the frame's pyramid, and come after the guide of the frame before.
   /// `census` is zeroed device memory.
-  void submit(std::int64_t index, kernels::BlockCensus* census, Stream& stream) const;
+  void submit(std::int64_t index, kernels::Census* census, Stream& stream) const;
 
   [[nodiscard]] const kernels::BlockField& guide(std::int64_t index) const {
     return slot(index).guide;

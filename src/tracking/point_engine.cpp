@@ -168,7 +168,12 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Requests& requ
   slot.prepared_on_track = alone && (plan_.settings.anchors || mixer_);
   if (detects || slot.prepared_on_track) track_->record(*slot.nearly_followed);
   if (plan_.settings.anchors) {
-    stage("anchors", [&] { track_->run(k::SettlePoints{state}); });
+    // Three steps and not one, so that each fits a GPU's instruction cache.
+    stage("anchors", [&] { track_->run(k::FitAnchors{state}); });
+    stage("verdicts", [&] {
+      track_->run(k::JudgeMatches{state});
+      track_->run(k::SettlePoints{state});
+    });
     if (has_added_) stage("search", [&] { search(state); });
   } else {
     stage("flow", [&] { track_->run(k::FollowPlain{state}); });

@@ -14,6 +14,7 @@ PointTable::PointTable(const PointTable& smaller, std::int64_t index, int rows, 
     tracks_ = arena.take<kernels::TrackState>(rows);
     patches_ = arena.take<kernels::TrackPatches>(rows);
     steps_ = arena.take<kernels::Step>(rows);
+    matches_ = arena.take<kernels::Match>(rows);
     searches_ = arena.take<kernels::Search>(rows);
   };
   memory_ = Arena{device, lay_out};
@@ -37,6 +38,7 @@ void PointTable::bind(kernels::State& state, std::int64_t index) const {
   state.tracks = tracks_;
   state.patches = patches_;
   state.steps = steps_;
+  state.matches = matches_;
   state.searches = searches_;
 }
 

@@ -32,6 +32,7 @@ class PointTable {
   kernels::TrackState* tracks_ = nullptr;
   kernels::TrackPatches* patches_ = nullptr;
   kernels::Step* steps_ = nullptr;
+  kernels::Match* matches_ = nullptr;
   kernels::Search* searches_ = nullptr;
   Arena memory_;
 };

@@ -64,9 +64,7 @@ void RequestQueue::collected(std::span<const kernels::Point> table) {
   in_flight_.pop_front();
   collected_.clear();
   for (const kernels::Point& point : table) {
-    if (point.added &&
-        (point.status == kernels::Status::live || point.status == kernels::Status::lost))
-      collected_.push_back(point.id);
+    if (point.added && point.is_tracked()) collected_.push_back(point.id);
   }
 }
 

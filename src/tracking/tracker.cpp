@@ -59,7 +59,8 @@ class Tracker::Impl {
     output_->copy(slot.table.data(), queued.table, slot.table.size());
     if (canvas != nullptr) {
       if (!overlay_) {
-        overlay_.emplace(*opened_.device, frame.width, frame.height, options_.max_points + added_rows_);
+        overlay_.emplace(*opened_.device, frame.width, frame.height,
+                         options_.max_points + added_rows_);
       }
       overlay_->draw(*output_, overlay_options_, {queued.table, slot.table.size()}, *canvas,
                      shares_upload ? queued.uploaded : nullptr);
