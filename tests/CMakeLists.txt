@@ -24,7 +24,8 @@ flowtrack_tests(library
   media/fallback_test.cpp media/levels_test.cpp media/muxer_test.cpp media/timeline_test.cpp
   media/track_clock_test.cpp
   render/overlay_test.cpp
-  tracking/accuracy_test.cpp tracking/api_test.cpp tracking/dense_flow_test.cpp
+  tracking/accuracy_test.cpp tracking/api_test.cpp tracking/channel_test.cpp
+  tracking/dense_flow_test.cpp tracking/real_world_test.cpp
   tracking/detection_test.cpp tracking/requests_test.cpp tracking/verdict_test.cpp)
 # The native half of scripts/test-aarch64.
 add_executable(transcript aarch64/transcript.cpp)
