@@ -26,6 +26,29 @@ TEST(Track, FollowsJustTheUsersPointsEachFromItsFrame) {
             "id 3 8 9");
 }
 
+TEST(Track, WarnsOfEachPickedPointThatIsLostForGood) {
+  const Scratch here;
+  here.make_clip("in.mp4");
+  here.write("p.csv", "id,x,y\n4,150.5,40\n5,20,20\n");
+  EXPECT_THAT(here.sh("flowtrack track in.mp4 -q --points p.csv --max-points 50 --tracks t.csv"),
+              FailsWith(0, "in.mp4: point 4 was lost in frame 5 (left) and not found again; if"));
+  here.write("p.csv", "frame,id,x,y\n0,4,150.5,40\n9,4,20,20\n");
+  EXPECT_EQ(here.sh("flowtrack track in.mp4 -q --points p.csv --tracks u.csv").err, "");
+}
+
+TEST(Track, FollowsAColourChannelWithOrWithoutAVideo) {
+  const Scratch here;
+  here.ok(
+      "ffmpeg -v error -f lavfi -i \"color=s=160x120:d=0.4,format=yuv420p,geq=lum=100:cb=128:"
+      "cr='128+80*exp(-(pow(X-20-N,2)+pow(Y-30,2))/20)'\" -c:v ffv1 in.mkv");
+  here.write("p.csv", "x,y\n40,60\n");
+  here.ok(
+      "flowtrack track in.mkv --points p.csv --channel auto --tracks t.csv;"
+      "flowtrack track in.mkv --points p.csv --channel red -o out.mp4 --tracks - | cmp - t.csv");
+  EXPECT_EQ(here.tracks("t.csv").size(), 10);
+  EXPECT_THAT(here.tracks("t.csv"), Moves(2, 0));
+}
+
 TEST(Track, KeepsToAMaskImage) {
   const Scratch here;
   here.make_clip("in.mp4");

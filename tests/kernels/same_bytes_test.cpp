@@ -122,6 +122,21 @@ TEST_P(SameBytes, OnAnEventfulSceneWithEachPreset) {
   }
 }
 
+TEST_P(SameBytes, InALargeColourPictureWithARoundBorder) {
+  const cv::Size size{1101, 760};
+  Trial trial = eventful(size, 2);
+  trial.frames.resize(5);
+  cv::Mat shown = cv::Mat::zeros(size, CV_8U);
+  cv::circle(shown, {540, 385}, 430, cv::Scalar{255}, cv::FILLED);
+  for (cv::Mat& frame : trial.frames) {
+    const cv::Mat gray = frame & shown;
+    cv::merge(std::array<cv::Mat, 3>{gray / 4, gray / 5, gray}, frame);
+  }
+  trial.options.max_points = 40;
+  trial.options.channel = Channel::automatic;
+  expect_reference(trial);
+}
+
 TEST_P(SameBytes, OnExtremePictures) {
   for (const cv::Size size : {cv::Size{16, 16}, {1, 1}, {67, 45}}) {
     for (const bool anchors : {false, true}) {

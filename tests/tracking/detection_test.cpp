@@ -70,6 +70,53 @@ TEST_P(Detection, KeepsToTheMaskAndTheDistance) {
   EXPECT_GT(masked, 5);
 }
 
+TEST_P(Detection, ABrightCaptionDoesNotSilenceADimScene) {
+  cv::Mat picture = texture({320, 240}, 5) * 0.06 + 20;
+  cv::putText(picture, "2000-01-01 12:00:00 CAM 01", {5, 20}, cv::FONT_HERSHEY_SIMPLEX, 0.6,
+              cv::Scalar{255}, 2);
+  Tracker tracker{{.max_points = 200}, compute()};
+  EXPECT_GT(std::ranges::count_if(tracker.track(as_frame(picture)),
+                                  [](const Track& track) { return track.position.y > 40; }),
+            100);
+}
+
+TEST_P(Detection, GivesASmallMoverItsShareAndLeavesNoPartBare) {
+  const cv::Mat ground = texture({640, 480}, 6);
+  const cv::Mat walker = texture({128, 128}, 7)(cv::Rect{0, 0, 24, 50});
+  const auto body = [&](int frame) { return cv::Rect{{100 + 2 * frame, 200}, walker.size()}; };
+  Tracker tracker{{.max_points = 200}, compute()};
+  const Film film = [&](int frame) {
+    cv::Mat picture = ground.clone();
+    walker.copyTo(picture(body(frame)));
+    return picture;
+  };
+  const History history = run(tracker, film, 40);
+  int on_walker = 0;
+  cv::Mat1i counts = cv::Mat1i::zeros(3, 4);
+  for (const Track& track : history.frames.back()) {
+    const cv::Point place{as_point(track.position)};
+    on_walker += body(39).contains(place) && std::abs(track.velocity.x - 2) < 0.3 ? 1 : 0;
+    ++counts(place.y / 160, place.x / 160);
+  }
+  EXPECT_GE(on_walker, 8);  // by its area it would have one
+  for (const int count : counts) EXPECT_GE(count, 6) << counts;
+}
+
+TEST_P(Detection, KeepsToAMaskAndADistanceInALargePicture) {
+  const cv::Mat picture = texture({1280, 720}, 8);
+  cv::Mat mask = cv::Mat::zeros(picture.size(), CV_8U);
+  mask(cv::Rect{301, 203, 401, 301}) = 1;
+  Tracker tracker{{.max_points = 100, .min_distance = 15}, compute()};
+  tracker.set_mask(as_frame(mask));
+  const TrackedFrame& frame = tracker.track(as_frame(picture));
+  EXPECT_EQ(frame.tracks.size(), 100);
+  for (const Track& a : frame) {
+    EXPECT_EQ(mask.at<std::uint8_t>(as_point(a.position)), 1);
+    for (const Track& b : frame)
+      EXPECT_TRUE(a.id == b.id || distance(a.position, b.position) >= 15);
+  }
+}
+
 /// Rows and events must tell one story, whatever happens.
 TEST_P(Detection, RowsAgreeWithEventsAtRandomSizesAndOptions) {
   for (int seed = 0; seed < 30; ++seed) {
