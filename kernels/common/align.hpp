@@ -316,6 +316,12 @@ FT_INLINE Fit align(const View& view, const AnyPatch& patch, const Disc<AnyPatch
     if (!(Unknowns == kAffineUnknowns ? at.is_readable() : at.is_near_picture()))
       return {start, warp};
     if (within(at.point(), before, how.epsilon)) break;
+    if constexpr (Unknowns == kAffineUnknowns) {
+      float gained = 0;  // of the variance
+      FT_UNROLL
+      for (int k = 0; k < Unknowns; ++k) gained = std::fma(change[k], system.rhs[k], gained);
+      if (gained < threshold::kConverged * variance) break;
+    }
   }
   fit.position = (1 / view.scale) * at.point();
   fit.warp = at.warp;

@@ -24,8 +24,8 @@ class AnchorFit {
     Match match = live ? stepped() : carried();
     if (match.loss != Verdict::none) return match;
 
-    // An edge that passes by drags the window along. So a steady point that fits badly there has a
-    // second turn on its own course, where its core may still match exactly.
+    // Noise, or an edge that passes by, drags the window away. So a steady point that fits badly
+    // there has a second turn on its own course, where it may fit as ever, or its core exactly.
     Alignment how = live ? correction(match) : return_alignment(state_);
     bool on_course = false;
     FT_NO_UNROLL
@@ -34,8 +34,12 @@ class AnchorFit {
           state_.view_now(track_.level), state_.patches[point_.slot].looks[0].anchor,
           state_.discs->anchor, turn == 0 ? match.position : expected_,
           identity_plus(turn == 0 ? match.gradient : dominant_.gradient) * track_.warps[0], how);
-      on_course = turn == 1 && fit.misfit < kAlike &&
-                  fit.core_misfit < smaller(kExactCore, 0.5F * match.anchor.core_misfit);
+      const bool core_is_exact =
+          fit.misfit < kAlike &&
+          fit.core_misfit < smaller(kExactCore, 0.5F * match.anchor.core_misfit);
+      on_course = turn == 1 && (core_is_exact || (track_.has_history() &&
+                                                  fit.misfit < kGuideFavour * match.anchor.misfit &&
+                                                  fit.misfit <= usual_misfit()));
       if (turn == 0 || on_course) match.anchor = fit;
       if (!live || !track_.is_steady() || fit.misfit <= usual_misfit() ||
           within(fit.position, expected_, kSteady * track_.pixel()))

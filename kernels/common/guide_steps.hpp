@@ -88,8 +88,9 @@ struct RefineBlocks {
     const Vectors<L> last{motion.x * scale, motion.y * scale};
     Vectors<L> guess = best_guess(block, centre, last, scale);
     Minimum<L> best{guess, 9.0F, 0.0F};
+    const int turns = guesses.level > result.level ? 2 : 1;
     FT_NO_UNROLL
-    for (int turn = 0; turn < 2; ++turn, guess = last) {
+    for (int turn = 0; turn < turns; ++turn, guess = last) {
       const auto is_other =
           guess.squared_distance(best.shift.x, best.shift.y) >= (turn == 0 ? 0 : square(kDistinct));
       if (!L::any(is_other)) break;
@@ -110,20 +111,20 @@ struct RefineBlocks {
     using Float = typename L::Float;
     constexpr int kAround = 9;
     const Vectors<L> cell = guesses.cell_of(centre);
-    const auto neighbour = [&](int i) {
+    std::array<Vectors<L>, kAround + 1> shifts;
+    shifts[kAround] = last;
+    FT_UNROLL
+    for (int i = 0; i < kAround; ++i) {
       const int place = (i + kAround / 2) % kAround;  // its own comes first
       const Vec2 step = threshold::kNeighbourGap * as_vec2(place % 3 - 1, place / 3 - 1);
       const Vectors<L> motion = guesses.motion_of<L>({cell.x + step.x, cell.y + step.y});
-      return Vectors<L>{motion.x * scale, motion.y * scale};
-    };
-    std::array<Vectors<L>, kAround> shifts;
-    FT_UNROLL
-    for (int i = 0; i < kAround; ++i) shifts[i] = neighbour(i);
+      shifts[i] = {motion.x * scale, motion.y * scale};
+    }
     Vectors<L> best = shifts[0];
     Float least = 9.0F;
-    FT_NO_UNROLL
+    FT_UNROLL
     for (int i = 0; i <= kAround; ++i) {
-      const Vectors<L> shift = i < kAround ? neighbour(i) : last;
+      const Vectors<L>& shift = shifts[i];
       if (i > 0 && !L::any(shift.squared_distance(best.x, best.y) >= 0.25F)) continue;
       const auto gap = [&](const Vectors<L>& other) {
         return L::min(abs_lanes<L>(shift.x - other.x) + abs_lanes<L>(shift.y - other.y),

@@ -93,6 +93,8 @@ inline constexpr float kPlain = 0.3F;
 inline constexpr float kPlainShare = 0.02F;
 /// Misfit up to which two patches may be the same thing.
 inline constexpr float kAlike = 0.3F;
+/// Share of the residual variance. An iteration that gains less ends an affine fit.
+inline constexpr float kConverged = 0.02F;
 /// Misfit at first glance above which an anchor is not fitted: it would converge on anything.
 inline constexpr float kHopeless = 0.7F;
 
@@ -107,7 +109,7 @@ inline constexpr float kGradientRidge = 40;
 /// Px within which two guesses end in the same place, so that one is enough.
 inline constexpr float kDistinct = 2;
 /// The most guesses. Few places have more motions around them.
-inline constexpr int kGuesses = 6;
+inline constexpr int kGuesses = 4;
 /// Factor and misfit by which a rival must beat the guide, which sees more than a window does.
 inline constexpr float kGuideFavour = 0.7F;
 inline constexpr float kGuideBonus = 0.05F;
