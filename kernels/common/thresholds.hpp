@@ -118,13 +118,13 @@ inline constexpr float kRivalSlack = 0.5F;
 /// Px of sigma below which a window pins a point down, and does not slide.
 inline constexpr float kFirmSigma = 0.5F;
 /// Share of the weight that hangs on the support. It keeps a point on its side of an outline.
-inline constexpr float kStepSupport = 0.9F;
+inline constexpr float kStepSupport = 0.85F;
 /// Px by which a guess is expected to be off.
 inline constexpr float kStepSigma = 2;
 /// Factor of contrast, and weight of brightness. Both change little in one frame, so they tell
 /// surfaces apart.
 inline constexpr float kStepGain = 1.2F;
-inline constexpr float kStepMean = 0.3F;
+inline constexpr float kStepMean = 0.15F;
 /// Px by which a region may differ from the dominant motion and still vote for it.
 inline constexpr float kDominantTolerance = 3;
 
