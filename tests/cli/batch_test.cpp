@@ -225,7 +225,8 @@ TEST_F(Batch, ThreeRanksGiveTheFilesOfOneProcess) {
 }
 
 batch::Recipe recipe_of(std::string_view preset, std::optional<std::int64_t> window = {}) {
-  batch::Options options{.track = {preset_settings(preset)}};
+  batch::Options options;
+  options.track.settings = preset_settings(preset);
   if (window) set(options.track.settings, "window", *window);
   return {options, "video"};
 }
