@@ -20,7 +20,7 @@ class AnchorFit {
 
   [[nodiscard]] FT_INLINE Match match() const {
     using namespace threshold;
-    const bool live = point_.status == Status::live;
+    const bool live = point_.is_followed();
     Match match = live ? stepped() : carried();
     if (match.loss != Verdict::none) return match;
 
@@ -57,7 +57,7 @@ class AnchorFit {
   [[nodiscard]] FT_INLINE Vec2 usual_course() const {
     const Vec2 jump = dominant_.at_centre - track_.last_dominant;
     const Vec2 change = step_.motion.at_centre - point_.motion;
-    const bool is_left_behind = point_.status == Status::live && track_.has_history() &&
+    const bool is_left_behind = point_.is_followed() && track_.has_history() &&
                                 !within(jump, {}, threshold::kDistinct * track_.pixel()) &&
                                 within(change, {}, 0.5F * length(change - jump));
     return is_left_behind ? track_.usual.course - jump : track_.usual.course;
@@ -79,9 +79,11 @@ class AnchorFit {
     using namespace threshold;
     const Vec2 motion = step_.motion.at_centre;
     const Vec2 course = motion - dominant_.at_centre;
+    // The guide's gradient is false at an outline, and a corner's anchor cannot undo a false scale.
+    const float own_share = independence(course) * (track_.has_history() ? kGuideWarpShare : 1);
     Match match{.position = point_.position + motion,
                 .motion = motion,
-                .gradient = mix(dominant_.gradient, step_.motion.gradient, independence(course)),
+                .gradient = mix(dominant_.gradient, step_.motion.gradient, own_share),
                 .course = course,
                 .usual_course = course_,
                 .step_variance = square(smaller(step_.sigma, kStepSigma))};
@@ -93,6 +95,10 @@ class AnchorFit {
       match.step_variance = smaller(match.step_variance, kSpreadGain * spread);
     }
     match.arrival = match.position;
+    if (state_.scene->blank_frames > 0) {
+      match.loss = Verdict::faded;
+      return match;
+    }
     match.loss = state_.forbids(match.position, track_.pixel());
     // At the edge, a point that has gone finds a look-alike more easily than it finds nothing.
     if (track_.has_history() && track_.is_steady() &&
@@ -118,7 +124,8 @@ class AnchorFit {
     const Fit& fit = match.anchor;
     // What noise does to two successive frames is no change of look.
     const float noise = track_.has_history() ? track_.usual.step_misfit : step_.misfit;
-    match.confirmed = on_course || fit.misfit < kConfirm + noise;
+    const bool is_steady = track_.has_history() && track_.is_steady();
+    match.confirmed = on_course || fit.misfit < kConfirm + noise + (is_steady ? kSteadyCredit : 0);
     match.worn =
         track_.has_history() && fit.misfit > kWornRatio * track_.usual.baseline + kWornSlack;
     if (match.confirmed) match.position = fit.position;

@@ -16,8 +16,7 @@ struct CompareCorners {
     const Key own = corners.best[cell];
     if (own == 0) return;
     const Vec2 position = corners.position(own);
-    const float inset = (kCornerInset - 1) * level_pixel(corners.level);
-    bool crowded = !state.scene->aperture.contains(position, -inset);
+    bool crowded = !state.scene->aperture.contains(position, -inset());
     corners.grid.around(position, [&](int other) {
       crowded |= corners.best[other] > own && corners.too_near(corners.best[other], position);
     });
@@ -33,29 +32,44 @@ struct CompareCorners {
   }
 
  private:
+  using Moments = detail::Moments;
+
   /// The guide is coarse, and spills over outlines; so the corner's own pixels must prefer it.
   [[nodiscard]] FT_INLINE bool moves_by_itself(Vec2 position) const {
     if (state.scene->blind || state.scene->cut) return false;
     const Vec2 guided = state.guide.motion_near(position - state.guide.motion_near(position));
     const Vec2 dominant = dominant_motion(state, position - guided).at_centre;
-    return !within(guided, dominant, threshold::kMoving * state.pixel()) &&
-           difference(position, guided) < threshold::kMovingFavour * difference(position, dominant);
+    if (within(guided, dominant, threshold::kMoving * state.pixel()) ||
+        !state.scene_before->aperture.contains(position - dominant, -inset()))
+      return false;
+    // A corner on an outline belongs to neither side, and fits neither motion well.
+    const float own = misfit(position, guided);
+    return own < threshold::kMoverMisfit &&
+           own + threshold::kMovingSlack < threshold::kMovingFavour * misfit(position, dominant);
   }
 
-  /// The sum of squared differences from the frame before, if the corner came by `motion`.
-  [[nodiscard]] FT_INLINE float difference(Vec2 position, Vec2 motion) const {
+  /// Of every second pixel around the corner with the frame before, if they came by `motion`.
+  [[nodiscard]] FT_INLINE float misfit(Vec2 position, Vec2 motion) const {
     const int level = state.corners.level;
     const Plane& now = state.now.level[level];
     const Vec2 centre = level_scale(level) * position;
     const std::uint8_t* seen = now.at(static_cast<int>(centre.x), static_cast<int>(centre.y));
     const Between from{state.before.level[level], level_scale(level) * (position - motion), 0};
-    float sum = 0;
-    FT_UNROLL
-    for (int i = 0; i < 9; ++i) {
-      const int offset = kCornerRadius * ((i / 3 - 1) * now.stride + i % 3 - 1);
-      sum += square(from.blend(offset, now.stride) - static_cast<float>(seen[offset]));
+    std::array<float, Moments::kSums> sums{};
+    for (int i = 0; i < square(kCornerSide); ++i) {
+      const int offset =
+          2 * ((i / kCornerSide - kCornerRadius) * now.stride + i % kCornerSide - kCornerRadius);
+      const auto own = static_cast<float>(seen[offset] - *seen);
+      const float other = from.blend(offset, now.stride) - static_cast<float>(*seen);
+      sums = {sums[0] + 1,         sums[1] + own,         sums[2] + other,
+              sums[3] + own * own, sums[4] + own * other, sums[5] + other * other};
     }
-    return sum;
+    return detail::misfit(Moments{sums.data()}, {.noise = state.scene->noise_floor(),
+                                                 .gain_slack = threshold::kAnchorGain});
+  }
+
+  [[nodiscard]] FT_INLINE float inset() const {
+    return (kCornerInset - 1) * level_pixel(state.corners.level);
   }
 };
 

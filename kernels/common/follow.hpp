@@ -66,7 +66,7 @@ struct StepPoints {
   template <class L>
   FT_INLINE void run(int row) const {
     const Point& point = state.previous[row];
-    if (point.status != Status::live) return;
+    if (!point.is_followed()) return;
     TrackState& track = state.tracks[point.slot];
     if (point.age == 0) {
       const int level = choose_level<L>(state, point.position);

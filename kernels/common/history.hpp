@@ -5,9 +5,10 @@
 
 namespace flowtrack::kernels {
 
-/// High only where the birth anchor fits, and pins the point down in every direction.
+/// High only where the birth anchor fits, its core too, and pins the point down in every direction.
 FT_INLINE float quality_of(const Fit& birth) {
-  const float unconfirmed = 1 - smaller(birth.misfit, threshold::kHopeless);
+  const float unconfirmed =
+      1 - smaller(larger(birth.misfit, birth.core_misfit), threshold::kHopeless);
   return unconfirmed / (1 + square(smaller(birth.sigma / threshold::kVagueSigma, 1.0F)));
 }
 

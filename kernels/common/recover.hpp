@@ -2,6 +2,7 @@
 // every way: by its look, its place, and how it came there.
 #pragma once
 
+#include "kernels/common/dominant_motion.hpp"
 #include "kernels/common/history.hpp"
 #include "kernels/common/step.hpp"
 
@@ -40,7 +41,8 @@ FT_INLINE bool is_likely_return(const State& state, const TrackState& track, int
   using namespace threshold;
   const float usual = track.has_history() ? kReturnRatio * track.usual.baseline + kReturnSlack : 1;
   const bool is_exact = look == 0 && fit.misfit <= kClearSlack;
-  return fit.misfit <= smaller(usual, kAlike) && !(track.is_rigid() && fit.core_misfit > kAlike) &&
+  return state.scene->blank_frames == 0 && fit.misfit <= smaller(usual, kAlike) &&
+         !(track.is_rigid() && fit.core_misfit > kAlike) &&
          (is_exact || uncertainty_on_return(track, look, fit) <= track.drift_limit()) &&
          within(fit.position, expected, reach_of(state, track)) &&
          state.forbids(fit.position) == Verdict::none;
@@ -70,6 +72,7 @@ FT_INLINE void take_back(const State& state, int row, const Fit& fit, int look, 
   track.frames_lost = 0;
   track.has_supporters = false;
   track.stray = {};
+  track.last_dominant = dominant_motion(state, fit.position - point.motion).at_centre;
   track.uncertainty = uncertainty_on_return(track, look, fit);
 }
 

@@ -124,12 +124,13 @@ struct JudgeScene {
         coarse.matched_share() < kCutShare && !(census->fine.matched_share() > kPatternShare);
     // A few blocks that fail are a small thing on plain ground, which moved far.
     const bool tells = larger(had, has) >= kTellingShare * static_cast<float>(coarse.all);
-    const bool blank = unrelated && tells && has < kBlankShare * had;
     const int blank_before = input.scene_before->blank_frames;
+    // What stays plain for long is a scene of its own.
+    const bool blank =
+        unrelated && tells && has < kBlankShare * had && blank_before < kMaxBlankFrames;
     if (blank && blank_before == 0) hold<L>();
     L::once([&] {
-      // What stays plain for long is a scene of its own.
-      scene->blank_frames = blank && blank_before < kMaxBlankFrames ? blank_before + 1 : 0;
+      scene->blank_frames = blank ? blank_before + 1 : 0;
       scene->blind = blank || blank_before > 0;
       scene->cut = unrelated && tells && !blank;
     });

@@ -18,8 +18,7 @@ struct SettlePoints {
     Point point = aged(state.previous[row]);
     if (!point.is_tracked()) return L::once([&] { state.followed[row] = point; });
     const Match& match = state.matches[row];
-    if (point.status == Status::live && match.loss == Verdict::none)
-      return accept<L>(row, point, match);
+    if (point.is_followed() && match.loss == Verdict::none) return accept<L>(row, point, match);
     if (match.loss == Verdict::none) {
       return L::once([&] {
         state.followed[row] = point;
@@ -27,6 +26,7 @@ struct SettlePoints {
       });
     }
     if (point.status == Status::live) point.verdict = match.loss;
+    point.withheld = false;
     carry<L>(row, point);
     if (point.added && point.status == Status::lost && !state.scene->cut)
       L::once([&] { list_search(row, point); });
@@ -45,6 +45,10 @@ struct SettlePoints {
       track.has_supporters = true;
     }
     // The course is learnt from what was measured. A position that it has smoothed would feed it.
+    point.withheld = is_a_guess(track, match);
+    if (point.withheld || point.status == Status::lost)
+      point.verdict = point.withheld ? Verdict::unmatched : Verdict::recovered;
+    point.status = point.withheld ? Status::lost : Status::live;
     learn(track, step, match,
           match.course + (match.confirmed ? point.motion - match.motion : Vec2{}));
     renew_looks(track, point, step, match);
@@ -55,6 +59,14 @@ struct SettlePoints {
       state.tracks[point.slot] = track;
       state.followed[row] = point;
     });
+  }
+
+  /// A vague point's first step away from the picture's motion has nothing to be checked against.
+  /// It is reported only when the next step bears it out.
+  [[nodiscard]] FT_INLINE bool is_a_guess(const TrackState& track, const Match& match) const {
+    return !track.has_history() && state.settings.patience > 0 &&
+           (!match.confirmed || match.anchor.sigma > threshold::kGuessSigma) &&
+           !within(match.course, {}, threshold::kGuessCourse * track.pixel());
   }
 
   /// A point on a smaller level whose anchor fits closely is measured again at the full size.

@@ -26,9 +26,13 @@ struct Point {
   int age = 0;   ///< frames since it was born or corrected
   Status status = Status::vacant;
   Verdict verdict = Verdict::none;
-  bool added = false;   ///< given by the user, not detected
-  bool moving = false;  ///< it does not move with the picture
+  bool added = false;     ///< given by the user, not detected
+  bool moving = false;    ///< it does not move with the picture
+  bool withheld = false;  ///< lost as far as the caller knows, but still followed step by step
 
+  [[nodiscard]] FT_INLINE bool is_followed() const {
+    return status == Status::live || (status == Status::lost && withheld);
+  }
   [[nodiscard]] FT_INLINE bool is_tracked() const {
     return status == Status::live || status == Status::lost;
   }
@@ -99,7 +103,7 @@ struct Settings {
   int capacity = 0;  ///< rows in the table
   int max_detected = 0;
   int patience = 0;          ///< frames that a lost point is looked for
-  float backward_limit = 0;  ///< pixels; zero turns the forward-backward check off
+  float backward_limit = 0;  ///< pixels, at the least; zero is no limit
   float min_corner_score = 0;
   float min_corner_share = 0;  ///< of the frame's strongest score
   int working_level = 0;       ///< on which anchored points are followed, unless they are plain

@@ -63,10 +63,14 @@ class Neighbourhood {
 
 /// Successive frames differ only by the change of light in the whole scene.
 FT_INLINE Metric step_metric(const Scene& from, const Scene& to) {
-  const float gain = std::sqrt(from.variance / to.variance);
+  // Light that was measured over different areas cannot be compared.
+  const bool same_area =
+      within(from.aperture.low, to.aperture.low, 0) &&
+      std::abs(from.aperture.radius - to.aperture.radius) < 0.1F * to.aperture.radius;
+  const float gain = same_area ? std::sqrt(from.variance / to.variance) : 1;
   return {.by_support = threshold::kStepSupport,
           .noise = from.noise_floor(),
-          .exposure = {gain, from.mean - gain * to.mean},
+          .exposure = {gain, same_area ? from.mean - gain * to.mean : 0},
           .gain_slack = threshold::kStepGain,
           .by_mean = threshold::kStepMean};
 }

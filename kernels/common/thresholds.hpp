@@ -14,7 +14,7 @@ namespace flowtrack::kernels::threshold {
 
 /// Pixels. Points are followed on the first level with no more area than a square of this side,
 /// where a window spans a surface's detail and not the sensor's grain.
-inline constexpr float kWorkingSide = 900;
+inline constexpr float kWorkingSide = 1000;
 /// Share of the scene's variance that counts as noise, so that dim and bright are judged alike.
 inline constexpr float kNoiseShare = 0.008F;
 /// Factor of contrast by which a colour must beat luma, which has less noise and more detail.
@@ -36,10 +36,13 @@ inline constexpr float kBorderShare = 0.5F;
 inline constexpr int kOutshiningParts = 3;
 /// Px a frame beyond the dominant motion, from which a corner or a point is a mover.
 inline constexpr float kMoving = 0.5F;
-/// Factor by which a mover's pixels must fit the guide's motion better than the dominant one.
+/// Factor and misfit by which a mover's pixels must prefer the guide's motion to the dominant one.
+inline constexpr float kMovingSlack = 0.03F;
 inline constexpr float kMovingFavour = 0.5F;
+/// Misfit that a mover's corner may have under the guide's motion; an outline's has more.
+inline constexpr float kMoverMisfit = 0.03F;
 /// Movers may claim one point in so many; the background needs the rest.
-inline constexpr int kMoversShare = 3;
+inline constexpr int kMoversShare = 5;
 /// One point in so many may give way to them in a frame, so that a false alarm costs little.
 inline constexpr int kMoversPace = 16;
 
@@ -70,8 +73,9 @@ inline constexpr float kRepeatSharpness = 0.15F;
 inline constexpr float kTextured = 10;
 /// The cost or misfit up to which a block or a window has been found.
 inline constexpr float kMatched = 0.1F;
-/// Share of textured blocks found, below which two frames are unrelated. Chance finds a few.
-inline constexpr float kCutShare = 0.05F;
+/// Share of textured blocks found, below which two frames are unrelated. Chance finds up to
+/// 0.06, and fast real motion leaves 0.48.
+inline constexpr float kCutShare = 0.15F;
 /// Share found on the finer level that overrules this: the coarser cannot resolve a fine pattern.
 inline constexpr float kPatternShare = 0.6F;
 /// Share of its texture below which an unrelated frame is a flash or a blur, and no cut.
@@ -79,14 +83,14 @@ inline constexpr float kBlankShare = 0.25F;
 /// Share of all blocks that must be textured; fewer are a small thing on plain ground.
 inline constexpr float kTellingShare = 0.1F;
 /// Frames after which a blank picture is a scene of its own.
-inline constexpr int kMaxBlankFrames = 60;
+inline constexpr int kMaxBlankFrames = 15;
 
 // Patches, and aligning them
 
 /// Gray. A sample that differs so much from the point is a third as likely to be on its surface.
 inline constexpr float kSupportTolerance = 20;
 /// Factor of the inliers' variance at which a residual has half its weight.
-inline constexpr float kOutlier = 4;
+inline constexpr float kOutlier = 2.5F;
 /// Factor of the noise. A place with less mean squared slope is plain, and tries a larger window.
 inline constexpr float kPlain = 0.3F;
 /// Share. The larger window is taken only if the small one has less than this of its texture.
@@ -133,7 +137,7 @@ inline constexpr float kDominantTolerance = 3;
 /// Px a frame. A point with more course or swerve goes its own way, and needs supporters.
 inline constexpr float kIndependent = 1;
 /// Px a frame of course at which the point's own warp has wholly replaced the dominant one.
-inline constexpr float kRigidCourse = 3;
+inline constexpr float kRigidCourse = 1.5F;
 /// Px of swerve below which the course predicts the point.
 inline constexpr float kSteady = 0.3F;
 /// Px. No course is surer than this.
@@ -145,7 +149,7 @@ inline constexpr float kCourseGate = 2;
 /// Share of a step's variance that counts there: Fit::sigma is a cautious figure.
 inline constexpr float kStepVarianceShare = 0.2F;
 /// Factor of the course's variance that such an average is uncertain by, at most.
-inline constexpr float kSpreadGain = 2;
+inline constexpr float kSpreadGain = 1.2F;
 /// Shares of each frame in the running means: fast enough to follow a turn, and no faster.
 inline constexpr float kCourseRate = 0.3F;
 inline constexpr float kSwerveRate = 0.1F;
@@ -154,13 +158,18 @@ inline constexpr float kUsualRate = 0.2F;
 // The anchor
 
 /// Misfit, on top of the steps' own, below which the anchor gives the position.
-inline constexpr float kConfirm = 0.17F;
+inline constexpr float kConfirm = 0.2F;
+/// Misfit on top for a steady point, whose narrow prior keeps a poor fit from leading it astray.
+inline constexpr float kSteadyCredit = 0.15F;
 /// Factor of the position's sigma by which the anchor may correct it; and px at most.
-inline constexpr float kPriorWidth = 2;
-inline constexpr float kAnchorSigma = 4;
+inline constexpr float kPriorWidth = 5;
+inline constexpr float kAnchorSigma = 2.5F;
 /// Change of the warp's elements expected in a frame: of a free point, and of the background.
-inline constexpr float kAnchorWarp = 0.13F;
+inline constexpr float kAnchorWarp = 0.25F;
 inline constexpr float kRigidWarp = 0.02F;
+/// Share of the guide's gradient that turns the warp after the first step; the anchor fits the
+/// rest.
+inline constexpr float kGuideWarpShare = 0.15F;
 /// Factor of contrast that is free, since the light may have changed in any way since birth.
 inline constexpr float kAnchorGain = 10;
 /// Factor of the usual variance at which the robust weights start, so an occluder never counts.
@@ -173,15 +182,15 @@ inline constexpr float kWornRatio = 3;
 inline constexpr float kWornSlack = 0.03F;
 /// Shares of each frame in the usual misfit as it rises; while worn, an occluder must not teach it.
 inline constexpr float kBaselineRate = 0.07F;
-inline constexpr float kWornRate = 0.02F;
+inline constexpr float kWornRate = 0.012F;
 /// Usual misfit below which the anchor has always fitted exactly, and is judged strictly.
 inline constexpr float kRigid = 0.005F;
 /// Misfit of the core that shows a point is still in view, though the rest is covered.
 inline constexpr float kExactCore = 0.03F;
 /// Misfit below which a small level's position is worth measuring again at the full size.
 inline constexpr float kSharpMisfit = 0.05F;
-/// Factor of stretch beyond which the anchor has too little detail, and is cut anew.
-inline constexpr float kRenewStretch = 2;
+/// Factor of stretch beyond which an anchor that still fits has other detail, and is cut anew.
+inline constexpr float kRenewStretch = 1.35F;
 /// Px of an anchor's sigma at which it only slides along an edge, and quality is halved.
 inline constexpr float kVagueSigma = 8;
 
@@ -199,7 +208,7 @@ inline constexpr float kBackFavour = 1.15F;
 /// The backward limit, times the option: px, px per usual misfit, and shares of motion and course.
 /// Rough, fast and bending things are measured less exactly.
 inline constexpr float kBackBase = 1;
-inline constexpr float kBackUsual = 10;
+inline constexpr float kBackUsual = 6;
 inline constexpr float kBackShare = 0.1F;
 inline constexpr float kBackCourse = 0.15F;
 /// The usual misfit of a point that has made no step yet.
@@ -207,12 +216,15 @@ inline constexpr float kFirstStepMisfit = 0.25F;
 /// Misfits of the steps back and forward at which nothing there looks like the point.
 inline constexpr float kBackMisfit = 0.5F;
 inline constexpr float kStepMisfit = 1;
+/// Px of sigma, and px of course, beyond both of which a first step is a guess.
+inline constexpr float kGuessSigma = 2;
+inline constexpr float kGuessCourse = 2;
 /// Share of its contrast below which a lost point has faded.
 inline constexpr float kFaded = 0.25F;
 /// The drift that a point may gather while its anchor does not fit: square px, a factor of its
 /// squared swerve, and square px per least misfit of its steps. Fur gets far more than a tile.
-inline constexpr float kDriftBase = 0.02F;
-inline constexpr float kDriftSwerve = 3;
+inline constexpr float kDriftBase = 0.6F;
+inline constexpr float kDriftSwerve = 1.5F;
 inline constexpr float kDriftCalm = 120;
 
 // Carrying a lost point, and finding it again

@@ -53,7 +53,7 @@ struct JudgeMatches {
     const Origin origin =
         step_back<L>(state, match.arrival, match.motion, match.gradient, track.level);
     Verdict loss = Verdict::none;
-    if (point.status == Status::live) {
+    if (point.is_followed()) {
       const Step& step = state.steps[row];
       loss = objection(state, track, step, match, origin);
       if (loss != Verdict::none && step.contrast < threshold::kFaded) loss = Verdict::faded;

@@ -147,6 +147,29 @@ TEST_P(RealWorld, AFlashABlackFrameAndAHuntForFocusAreNoCut) {
   EXPECT_LT(percentile(errors, 1), 0.2);
 }
 
+TEST_P(RealWorld, PointsFadeAtACutToADimSceneAndNoneCrossesIt) {
+  const Film film = [&](int frame) {
+    const cv::Mat picture = (frame < 4 ? scene_ : other_)(cv::Rect{{}, kSize});
+    return frame < 4 ? picture : cv::Mat{picture * 0.05 + 40};
+  };
+  const History history = follow(grid_points(kSize, 25, 40), film, 25, compute());
+  for (const Event& event : history.frames[4].events) EXPECT_EQ(event.kind, EventKind::faded);
+  for (int frame = 4; frame < 25; ++frame)
+    EXPECT_THAT(history.frames[frame].tracks, testing::IsEmpty());
+}
+
+TEST_P(RealWorld, AClickJustOutsideAPlainCornerStaysWithIt) {
+  const auto corner = [](int frame) { return cv::Point{250 - frame, 60 + frame}; };
+  const Film film = [&](int frame) {
+    cv::Mat picture = scene_(cv::Rect{{}, kSize}) * 0.15 + 20;
+    picture(cv::Rect{corner(frame) - cv::Point{70, 0}, cv::Size{70, 70}}) = 190;
+    return picture;
+  };
+  const History history = follow({{251, 59}}, film, 80, compute());
+  ASSERT_NE(history.find(79, 0), nullptr);
+  EXPECT_LT(distance(history.find(79, 0)->position, {172, 138}), 1);
+}
+
 TEST_P(RealWorld, ACutBehindAFlashCarriesNothingAcross) {
   const Film film = [&](int frame) {
     return frame == 4 ? cv::Mat{kSize, CV_8U, cv::Scalar{255}}
