@@ -36,21 +36,24 @@ struct TrackerOptions {
   int max_points = 500;
   /// No point is detected nearer than this to another, in pixels. 0 fits it to `max_points`.
   int min_distance = 0;
-  /// Corners weaker than this share of the frame's strongest are left out.
+  /// Corners weaker than this share of the frame's strongest are left out. With anchors, the
+  /// strongest third of the picture does not count, so that a caption cannot silence the scene.
   double corner_quality = 0.0005;
-  /// Side of the Lucas-Kanade window in pixels: odd, 5 to 31.
+  /// Side of the Lucas-Kanade window in pixels: odd, 5 to 31. With anchors, pixels here and below
+  /// are those of the picture halved until it is about 1280x720 or less.
   int window = 21;
   /// Levels of the pyramid, the full size included. 0 fits them to the picture.
   int levels = 0;
-  /// The most Lucas-Kanade steps on one level, and the step in pixels that is short enough to stop.
+  /// The most iterations of a fit from frame to frame, and the move in pixels that ends it sooner.
   int iterations = 15;
   double epsilon = 0.02;
-  /// Sigma of the Gaussian blur before tracking, in pixels. 0 is none.
+  /// Sigma of the Gaussian blur before tracking, in pixels of the full size. 0 is none.
   double blur = 0.7;
-  /// A point that, tracked back a frame, misses its start by more pixels is lost. 0 is no check.
+  /// A point that, tracked back a frame, misses its start by more pixels is lost. With anchors,
+  /// rough or fast points are allowed more in proportion. 0 is no limit.
   double backward_limit = 1;
-  /// Measure each point against its stored look. This ends drift, makes lighting irrelevant, and
-  /// lets lost points come back.
+  /// Guide each point by the motion around it, and correct it by its stored look. This holds on to
+  /// what bends, ends drift on what does not, and lets lost points come back.
   bool anchors = true;
   /// For how many frames a lost point is looked for. Needs `anchors`.
   int patience = 300;

@@ -27,8 +27,9 @@ struct Track {
   /// Pixels per second (or per frame, if frames have no time) since the frame before. Zero at
   /// birth.
   Vec2 velocity;
-  /// 0 to 1. With anchors, the correlation between the point's surroundings and its stored look.
-  /// Without, one less the forward-backward miss as a share of its limit. 1 at birth.
+  /// 0 to 1. With anchors, how well the point's first look fits there and pins it down: 0.9 or
+  /// more can be trusted. Without, one less the forward-backward miss as a share of its limit. 1 at
+  /// birth.
   float quality = 0;
 
   bool operator==(const Track&) const = default;
@@ -39,7 +40,7 @@ enum class EventKind : std::uint8_t {
   recovered,     ///< a lost point is back, with its old id
   corrected,     ///< `place_point` moved it
   left,          ///< it went out of the picture
-  covered,       ///< something else is where it should be
+  covered,       ///< something else has come to where it should be
   faded,         ///< too little texture is left to fix its place
   inconsistent,  ///< it failed the forward-backward check
   merged,        ///< it ran into an older point
@@ -47,7 +48,7 @@ enum class EventKind : std::uint8_t {
   cut,           ///< the scene changed, or `restart` was called
   replaced,      ///< it gave way to a mover or an older point, to keep to `max_points`
   removed,       ///< by `remove_point`
-  unmatched,     ///< nothing near where it should be looks like it
+  unmatched,     ///< nothing there looks like it, or its place is too uncertain
 };
 
 /// The enumerator's own name.

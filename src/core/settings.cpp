@@ -98,12 +98,13 @@ std::span<const Setting> all_settings() {
                            kernels::kMinWindow, kernels::kMaxWindow}),
       tracker<&T::levels>(
           {"levels", "Levels of the pyramid; 0 is automatic", 0, kernels::kMaxLevels}),
-      tracker<&T::iterations>({"iterations", "The most Lucas-Kanade steps on one level", 1, 100}),
-      tracker<&T::epsilon>({"epsilon", "A step shorter than this, in pixels, ends a level", 0, 1}),
+      tracker<&T::iterations>(
+          {"iterations", "The most iterations of a fit from frame to frame", 1, 100}),
+      tracker<&T::epsilon>({"epsilon", "A move shorter than this, in pixels, ends that fit", 0, 1}),
       tracker<&T::blur>({"blur", "Sigma of the blur before tracking, in pixels", 0, 1.5}),
-      tracker<&T::backward_limit>({"backward_limit",
-                                   "Pixels a point may miss by when tracked back; 0 is no check", 0,
-                                   100}),
+      tracker<&T::backward_limit>(
+          {"backward_limit", "Pixels a slow point may miss by when tracked back; 0 is no limit", 0,
+           100}),
       tracker<&T::anchors>({"anchors", "Measure each point against its stored look"}),
       tracker<&T::patience>(
           {"patience", "Frames for which a lost point is looked for", 0, 1'000'000}),
