@@ -74,6 +74,13 @@ class AnchorFit {
         (surely + length(track_.usual.course)) / (threshold::kRigidCourse * track_.pixel()), 1.0F);
   }
 
+  /// How much a fast pan may have blurred a point of the background, and so biased its sharp
+  /// anchor.
+  [[nodiscard]] FT_INLINE float smear(Vec2 course) const {
+    return (1 - independence(course)) *
+           square(length(dominant_.at_centre) / (threshold::kBlurSpeed * track_.pixel()));
+  }
+
   /// The step, and the usual course where the two agree, each weighted by its precision.
   [[nodiscard]] FT_INLINE Match stepped() const {
     using namespace threshold;
@@ -112,6 +119,7 @@ class AnchorFit {
     using namespace threshold;
     const float sigma = std::sqrt(track_.uncertainty + match.step_variance);
     Alignment how = anchor_alignment(state_, 0, clamp(kPriorWidth * sigma, 0.01F, kAnchorSigma));
+    how.shift_sigma /= 1 + smear(match.course);
     how.warp_sigma = mix(kRigidWarp, kAnchorWarp, independence(match.course));
     if (track_.has_history()) how.variance = kOutlierMemory * track_.usual.variance;
     return how;

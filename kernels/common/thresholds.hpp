@@ -37,12 +37,12 @@ inline constexpr int kOutshiningParts = 3;
 /// Px a frame beyond the dominant motion, from which a corner or a point is a mover.
 inline constexpr float kMoving = 0.5F;
 /// Factor and misfit by which a mover's pixels must prefer the guide's motion to the dominant one.
-inline constexpr float kMovingSlack = 0.03F;
+inline constexpr float kMovingSlack = 0.15F;
 inline constexpr float kMovingFavour = 0.5F;
 /// Misfit that a mover's corner may have under the guide's motion; an outline's has more.
-inline constexpr float kMoverMisfit = 0.03F;
+inline constexpr float kMoverMisfit = 0.02F;
 /// Movers may claim one point in so many; the background needs the rest.
-inline constexpr int kMoversShare = 5;
+inline constexpr int kMoversShare = 7;
 /// One point in so many may give way to them in a frame, so that a false alarm costs little.
 inline constexpr int kMoversPace = 16;
 
@@ -63,9 +63,9 @@ inline constexpr float kBlockPrior = 0.02F;
 /// Blocks to the neighbours that give guesses. Nearer ones overlap, and say the same.
 inline constexpr float kNeighbourGap = 2;
 /// Cost or misfit within which two minima are equally good, as on a repeating pattern.
-inline constexpr float kRepeatSlack = 0.05F;
+inline constexpr float kRepeatSlack = 0.1F;
 /// Cost per square px that a minimum must curve by to be one; an edge fits all along itself.
-inline constexpr float kRepeatSharpness = 0.15F;
+inline constexpr float kRepeatSharpness = 0.1F;
 
 // Cuts and blank frames
 
@@ -164,6 +164,8 @@ inline constexpr float kSteadyCredit = 0.15F;
 /// Factor of the position's sigma by which the anchor may correct it; and px at most.
 inline constexpr float kPriorWidth = 5;
 inline constexpr float kAnchorSigma = 2.5F;
+/// Px a frame of panning at which blur halves that.
+inline constexpr float kBlurSpeed = 20;
 /// Change of the warp's elements expected in a frame: of a free point, and of the background.
 inline constexpr float kAnchorWarp = 0.25F;
 inline constexpr float kRigidWarp = 0.02F;
@@ -225,7 +227,7 @@ inline constexpr float kFaded = 0.25F;
 /// squared swerve, and square px per least misfit of its steps. Fur gets far more than a tile.
 inline constexpr float kDriftBase = 0.6F;
 inline constexpr float kDriftSwerve = 1.5F;
-inline constexpr float kDriftCalm = 120;
+inline constexpr float kDriftCalm = 80;
 
 // Carrying a lost point, and finding it again
 
