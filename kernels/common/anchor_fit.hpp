@@ -119,7 +119,8 @@ class AnchorFit {
     using namespace threshold;
     const float sigma = std::sqrt(track_.uncertainty + match.step_variance);
     Alignment how = anchor_alignment(state_, 0, clamp(kPriorWidth * sigma, 0.01F, kAnchorSigma));
-    how.shift_sigma /= 1 + smear(match.course);
+    how.shift_sigma = track_.is_rigid() ? larger(how.shift_sigma, kRigidSigma)
+                                        : how.shift_sigma / (1 + smear(match.course));
     how.warp_sigma = mix(kRigidWarp, kAnchorWarp, independence(match.course));
     if (track_.has_history()) how.variance = kOutlierMemory * track_.usual.variance;
     return how;

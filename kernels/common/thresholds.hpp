@@ -164,6 +164,8 @@ inline constexpr float kSteadyCredit = 0.15F;
 /// Factor of the position's sigma by which the anchor may correct it; and px at most.
 inline constexpr float kPriorWidth = 5;
 inline constexpr float kAnchorSigma = 2.5F;
+/// Px at least for an anchor that has always fitted exactly, which outweighs any biased step.
+inline constexpr float kRigidSigma = 1;
 /// Px a frame of panning at which blur halves that.
 inline constexpr float kBlurSpeed = 20;
 /// Change of the warp's elements expected in a frame: of a free point, and of the background.
