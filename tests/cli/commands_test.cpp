@@ -155,8 +155,8 @@ TEST(Bench, NamesEachStagesTimeAndEachRunsOutput) {
     return names;
   };
   using testing::UnorderedElementsAre;
-  EXPECT_THAT(parts(0), UnorderedElementsAre("pyramid", "shift", "flow", "anchors", "doubts",
-                                             "corners", "table"));
+  EXPECT_THAT(parts(0), UnorderedElementsAre("pyramid", "guide", "flow", "motion", "anchors",
+                                             "verdicts", "corners", "table"));
   EXPECT_THAT(parts(2), UnorderedElementsAre("read", "track", "write", "encode"));
   EXPECT_EQ(rows[1]["output"], "tracks");
   EXPECT_EQ(rows[2]["output"], "video");
