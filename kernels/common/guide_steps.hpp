@@ -20,8 +20,8 @@ struct SearchBlocks {
     constexpr int kColumn = kRange + 1;
     const BlockPictures pictures = input.pictures(result.level);
     const float scale = pictures.to.scale;
-    const Vectors<L> cell{static_cast<float>(item % result.columns),
-                          static_cast<float>(item / result.columns)};
+    const Vec2 block = as_vec2(item % result.columns, item / result.columns);
+    const Vectors<L> cell{block.x, block.y};
     const Vec2 last = scale * input.last.motion_at(result.centre_of(cell)).read(0);
     const Vectors<L> place = lane_grid<L>(16);
     const Vectors<L> first{place.x - float{kRange},
