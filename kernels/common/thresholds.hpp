@@ -37,12 +37,12 @@ inline constexpr int kOutshiningParts = 3;
 /// Px a frame beyond the dominant motion, from which a corner or a point is a mover.
 inline constexpr float kMoving = 0.5F;
 /// Factor and misfit by which a mover's pixels must prefer the guide's motion to the dominant one.
-inline constexpr float kMovingSlack = 0.15F;
-inline constexpr float kMovingFavour = 0.5F;
+inline constexpr float kMovingSlack = 0.005F;
+inline constexpr float kMovingFavour = 0.08F;
 /// Misfit that a mover's corner may have under the guide's motion; an outline's has more.
 inline constexpr float kMoverMisfit = 0.02F;
 /// Movers may claim one point in so many; the background needs the rest.
-inline constexpr int kMoversShare = 7;
+inline constexpr int kMoversShare = 6;
 /// One point in so many may give way to them in a frame, so that a false alarm costs little.
 inline constexpr int kMoversPace = 16;
 
