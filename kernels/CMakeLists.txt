@@ -5,6 +5,12 @@ target_compile_definitions(flowtrack_kernels_cpu PRIVATE
 # The vector kernels must be inlined, even in a debug build: simd.cpp says why.
 set_source_files_properties(cpu/simd.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Release>>:-O3>;-finline")
+# Fully sanitized, the flattened steps take many minutes to compile, so only their heap
+# accesses are checked. The scalar reference has the same text, and gets every check.
+if(FLOWTRACK_SANITIZE)
+  set_property(SOURCE cpu/simd.cpp APPEND PROPERTY COMPILE_OPTIONS
+    -fno-sanitize=undefined -fno-sanitize-address-use-after-scope --param=asan-stack=0)
+endif()
 
 if(FLOWTRACK_HAS_CUDA)
   flowtrack_module(kernels_cuda
