@@ -129,11 +129,11 @@ class ForwardStep {
     FT_NO_UNROLL
     for (int turn = 1; turn < kGuesses; ++turn, is_own = false) {
       if (!is_own && (to_beat <= 0 || !around_.next_guess(guess))) break;
-      const Fit fit = align(guess, {},
-                            {.metric = metric_,
-                             .shift_sigma = kStepSigma,
-                             .iterations = is_own ? 4 : 2,
-                             .hopeless = larger(least, 0.0F) + kRivalSlack});
+      const Alignment how{.metric = metric_,
+                          .shift_sigma = kStepSigma,
+                          .iterations = is_own ? 4 : 2,
+                          .hopeless = larger(least, 0.0F) + kRivalSlack};
+      const Fit fit = align(guess, {}, how);
       // On a repeating pattern both fit, and the point keeps to its own period.
       const bool repeats =
           is_own && fit.misfit < smaller(misfit + kRepeatSlack, kMatched) && fit.sigma < kFirmSigma;

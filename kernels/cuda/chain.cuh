@@ -9,6 +9,13 @@
 
 #include <cuda_runtime.h>
 
+// A step is read where the launch put it. Before Volta that place has no address, so it is copied.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define FT_GRID_CONSTANT
+#else
+#define FT_GRID_CONSTANT __grid_constant__
+#endif
+
 namespace flowtrack::kernels::cuda {
 
 /// Every kernel's first statement: waits until the kernel before has ended and its writes show.

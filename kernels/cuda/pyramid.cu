@@ -238,7 +238,7 @@ enum class Base : std::uint8_t { blurred, copied, in_place };
 
 template <Base kBase>
 __global__ void __launch_bounds__(kThreads, 2)
-    build_levels(const Source source, const Filter filter, const __grid_constant__ Levels levels) {
+    build_levels(const Source source, const Filter filter, const FT_GRID_CONSTANT Levels levels) {
   __shared__ Tile0 tile0;
   __shared__ Tile1 tile1;
   __shared__ Tile2 tile2;

@@ -13,7 +13,7 @@ constexpr int kThreads = 128;
 constexpr int kScanThreads = 256;
 
 template <class Step>
-__global__ void __launch_bounds__(kThreads) each_thread(const __grid_constant__ Step step) {
+__global__ void __launch_bounds__(kThreads) each_thread(const FT_GRID_CONSTANT Step step) {
   join_chain();
   const int item = blockIdx.x * kThreads + threadIdx.x;
   if (item < step.count()) step(item);
@@ -24,7 +24,7 @@ using BlockScan = cub::BlockScan<Counts, kScanThreads, cub::BLOCK_SCAN_WARP_SCAN
 
 template <class Step>
 __global__ void __launch_bounds__(kScanThreads)
-    measure_blocks(const __grid_constant__ Step step, Counts* block_totals) {
+    measure_blocks(const FT_GRID_CONSTANT Step step, Counts* block_totals) {
   __shared__ BlockReduce::TempStorage storage;
   join_chain();
   const int item = blockIdx.x * kScanThreads + threadIdx.x;
@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(kScanThreads)
 /// scan would not do: `place` needs the grand total too.
 template <class Step>
 __global__ void __launch_bounds__(kScanThreads)
-    place_items(const __grid_constant__ Step step, const Counts* block_totals) {
+    place_items(const FT_GRID_CONSTANT Step step, const Counts* block_totals) {
   __shared__ BlockScan::TempStorage storage[3];
   join_chain();
   const AddCounts add;

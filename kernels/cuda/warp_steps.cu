@@ -28,7 +28,7 @@ constexpr int kResidentBlocks<SettlePoints, NarrowTiling> = 16;
 
 template <class Step, class Tiling>
 __global__ void __launch_bounds__(kWarpsPerBlock* kLanes, kResidentBlocks<Step, Tiling>)
-    each_warp(const __grid_constant__ Step step) {
+    each_warp(const FT_GRID_CONSTANT Step step) {
   join_chain();
   // The shuffle tells the compiler that the item, and all that follows from it, is warp-uniform.
   const int item = __shfl_sync(kWholeWarp, blockIdx.x * kWarpsPerBlock + threadIdx.x / kLanes, 0);
