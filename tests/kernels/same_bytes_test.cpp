@@ -123,11 +123,11 @@ TEST_P(SameBytes, OnAnEventfulSceneWithEachPreset) {
 }
 
 TEST_P(SameBytes, InALargeColourPictureWithARoundBorder) {
-  const cv::Size size{1101, 760};
+  const cv::Size size{1201, 840};
   Trial trial = eventful(size, 2);
   trial.frames.resize(5);
   cv::Mat shown = cv::Mat::zeros(size, CV_8U);
-  cv::circle(shown, {540, 385}, 430, cv::Scalar{255}, cv::FILLED);
+  cv::circle(shown, {590, 425}, 470, cv::Scalar{255}, cv::FILLED);
   for (cv::Mat& frame : trial.frames) {
     const cv::Mat gray = frame & shown;
     cv::merge(std::array<cv::Mat, 3>{gray / 4, gray / 5, gray}, frame);
