@@ -1,4 +1,4 @@
-flowtrack_module(kernels_cpu common/patch.cpp cpu/scalar.cpp cpu/simd.cpp USES PkgConfig::Highway)
+flowtrack_module(kernels_cpu points/anchored/patch.cpp cpu/scalar.cpp cpu/simd.cpp USES PkgConfig::Highway)
 # Highway's other targets have no kernels, and under -march=native a newer one would displace these.
 target_compile_definitions(flowtrack_kernels_cpu PRIVATE
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))")

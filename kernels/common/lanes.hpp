@@ -25,7 +25,7 @@
 // Control flow is the same in all lanes.
 #pragma once
 
-#include "kernels/common/pyramid.hpp"
+#include "kernels/image/pyramid.hpp"
 
 namespace flowtrack::kernels {
 

@@ -6,18 +6,18 @@
 
 #include <variant>
 
-#include "kernels/common/anchor_fit.hpp"
-#include "kernels/common/births.hpp"
-#include "kernels/common/candidates.hpp"
-#include "kernels/common/channel.hpp"
-#include "kernels/common/dense_refine.hpp"
-#include "kernels/common/follow.hpp"
-#include "kernels/common/follow_plain.hpp"
-#include "kernels/common/guide_steps.hpp"
-#include "kernels/common/overlay.hpp"
-#include "kernels/common/search.hpp"
-#include "kernels/common/settle.hpp"
-#include "kernels/common/verdict.hpp"
+#include "kernels/dense/refine.hpp"
+#include "kernels/drawing/overlay.hpp"
+#include "kernels/points/anchored/anchor_fit.hpp"
+#include "kernels/points/anchored/follow.hpp"
+#include "kernels/points/anchored/search.hpp"
+#include "kernels/points/anchored/settle.hpp"
+#include "kernels/points/anchored/verdict.hpp"
+#include "kernels/points/births.hpp"
+#include "kernels/points/candidates.hpp"
+#include "kernels/points/channel.hpp"
+#include "kernels/points/follow_plain.hpp"
+#include "kernels/points/guide/guide_steps.hpp"
 
 namespace flowtrack::kernels {
 

@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "kernels/common/lanes.hpp"
-#include "kernels/common/lucas_kanade.hpp"
+#include "kernels/points/lucas_kanade.hpp"
 
 namespace flowtrack::kernels::cpu {
 

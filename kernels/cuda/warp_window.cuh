@@ -5,8 +5,8 @@
 // needed. Pixels outside the valid part get zero gradients.
 #pragma once
 
-#include "kernels/common/lucas_kanade.hpp"
 #include "kernels/cuda/warp.cuh"
+#include "kernels/points/lucas_kanade.hpp"
 
 namespace flowtrack::kernels::cuda {
 

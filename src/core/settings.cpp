@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/fail.hpp"
-#include "kernels/common/lucas_kanade.hpp"
+#include "kernels/points/lucas_kanade.hpp"
 
 namespace flowtrack {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "device/picture.hpp"
-#include "kernels/common/overlay.hpp"
+#include "kernels/drawing/overlay.hpp"
 
 namespace flowtrack {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/picture.hpp"
-#include "kernels/common/state.hpp"
+#include "kernels/points/state.hpp"
 
 namespace flowtrack {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/common/dense_refine.hpp"
+#include "kernels/dense/refine.hpp"
 #include "tracking/frame_ring.hpp"
 
 namespace flowtrack {

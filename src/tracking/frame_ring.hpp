@@ -2,7 +2,7 @@
 
 #include "device/arena.hpp"
 #include "device/picture.hpp"
-#include "kernels/common/pyramid.hpp"
+#include "kernels/image/pyramid.hpp"
 
 namespace flowtrack {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flowtrack/options.hpp"
-#include "kernels/common/state.hpp"
+#include "kernels/points/state.hpp"
 
 namespace flowtrack {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/common/state.hpp"
+#include "kernels/points/state.hpp"
 #include "tracking/frame_ring.hpp"
 
 namespace flowtrack {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "flowtrack/options.hpp"
-#include "kernels/common/state.hpp"
+#include "kernels/points/state.hpp"
 
 namespace flowtrack {
 

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "kernels/common/corners.hpp"
+#include "kernels/image/corners.hpp"
 #include "support/backends.hpp"
 #include "support/scenes.hpp"
 #include "tracking/frame_ring.hpp"
