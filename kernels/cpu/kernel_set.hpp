@@ -4,7 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "kernels/common/steps.hpp"
+#include "kernels/common/subjects.hpp"
+#include "kernels/image/corners.hpp"
 
 namespace flowtrack::kernels::cpu {
 
@@ -30,8 +31,9 @@ struct KernelSet {
   /// Finds the best corner of each cell in these rows of the grid.
   void (*find_corners)(const CornerSearch& search, Range cell_rows, std::span<int> scratch);
 
-  void (*run_threads)(const ThreadStep& step, Range items);
-  void (*run_warps)(const WarpStep& step, Range items);
+  void (*run_points)(const PointStep& step, Range items);
+  void (*run_dense)(const DenseStep& step, Range items);
+  void (*run_drawing)(const DrawStep& step, Range items);
 };
 
 const KernelSet& scalar_kernels();
@@ -41,7 +43,5 @@ std::vector<const KernelSet*> simd_kernels();
 
 /// Repeats a level's edge pixels over its border.
 void fill_border(const Plane& level);
-
-void run_scan(const ScanStep& any);
 
 }  // namespace flowtrack::kernels::cpu

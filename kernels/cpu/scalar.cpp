@@ -2,8 +2,11 @@
 
 #include <cstring>
 
-#include "kernels/cpu/kernel_set.hpp"
+#include "kernels/cpu/run_step.hpp"
 #include "kernels/cpu/scalar_lanes.hpp"
+#include "kernels/dense/steps.hpp"
+#include "kernels/drawing/steps.hpp"
+#include "kernels/points/steps.hpp"
 
 namespace flowtrack::kernels::cpu {
 namespace {
@@ -54,26 +57,15 @@ void find_corners(const CornerSearch& search, Range cell_rows, std::span<int> /*
   }
 }
 
-void run_threads(const ThreadStep& any, Range items) {
-  std::visit(
-      [=](const auto& step) {
-        for (int i = items.begin; i < items.end; ++i) step(i);
-      },
-      any);
-}
-
-void run_warps(const WarpStep& any, Range items) {
-  std::visit(
-      [=](const auto& step) {
-        for (int i = items.begin; i < items.end; ++i) step.template run<ScalarLanes>(i);
-      },
-      any);
+template <class Subject>
+void run(const Subject& any, Range items) {
+  std::visit([=](const auto& step) { run_step<ScalarLanes>(step, items); }, any);
 }
 
 }  // namespace
 
 const KernelSet& scalar_kernels() {
-  static constexpr KernelSet kSet{"scalar", filter_rows, find_corners, run_threads, run_warps};
+  static constexpr KernelSet kSet{"scalar", filter_rows, find_corners, run, run, run};
   return kSet;
 }
 
@@ -88,22 +80,6 @@ void fill_border(const Plane& level) {
     std::memcpy(level.at(-kBorder, level.height - 1 + y), level.at(-kBorder, level.height - 1),
                 bytes);
   }
-}
-
-void run_scan(const ScanStep& any) {
-  std::visit(
-      [](const auto& step) {
-        const AddCounts add;
-        Counts total{};
-        for (int i = 0; i < step.count(); ++i) total = add(total, step.measure(i));
-        Counts before{};
-        for (int i = 0; i < step.count(); ++i) {
-          const Counts own = step.measure(i);
-          step.place(i, own, before, total);
-          before = add(before, own);
-        }
-      },
-      any);
 }
 
 }  // namespace flowtrack::kernels::cpu

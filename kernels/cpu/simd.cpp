@@ -1,10 +1,9 @@
-// Compiles the CPU kernels once for each Highway target.
+// The whole-picture kernels and the kernel set, compiled once for each Highway target.
 
 #include <algorithm>
 #include <utility>
 
 #include "kernels/cpu/kernel_set.hpp"
-#include "kernels/cpu/scalar_lanes.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/simd.cpp"
@@ -14,47 +13,19 @@
 HWY_BEFORE_NAMESPACE();
 namespace flowtrack::kernels::cpu::HWY_NAMESPACE {
 
-// Only a fused multiply-add gives the GPU's bits, and lanes need vectors of a known size.
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON
+#if HWY_TARGET & FT_SIMD_TARGETS
 
 namespace hn = hwy::HWY_NAMESPACE;
 
 #include "kernels/cpu/simd_rows-inl.hpp"
-#include "kernels/cpu/simd_window-inl.hpp"
 
-// The lanes name the window.
-#include "kernels/cpu/simd_lanes-inl.hpp"
-
-// Flattening pulls the shared algorithms, which have no target of their own, into this one. Left
-// out of line, GCC gives their vectors too little alignment, and the first store crashes.
-#ifdef __NO_INLINE__
-#error "Compile this file with optimisation and inlining"
-#endif
-
-struct RunThreads {
-  Range items;
-  template <class Step>
-  HWY_FLATTEN HWY_NOINLINE void operator()(const Step& step) const {
-    for (int i = items.begin; i < items.end; ++i) step(i);
-  }
-};
-
-struct RunWarps {
-  Range items;
-  template <class Step>
-  HWY_FLATTEN HWY_NOINLINE void operator()(const Step& step) const {
-    for (int i = items.begin; i < items.end; ++i) step.template run<SimdLanes>(i);
-  }
-};
-
-inline void run_threads(const ThreadStep& step, Range items) {
-  std::visit(RunThreads{items}, step);
-}
-inline void run_warps(const WarpStep& step, Range items) { std::visit(RunWarps{items}, step); }
+void run(const PointStep& any, Range items);
+void run(const DenseStep& any, Range items);
+void run(const DrawStep& any, Range items);
 
 const KernelSet* kernel_set() {
-  static const KernelSet kSet{hwy::TargetName(HWY_TARGET), filter_rows, find_corners, run_threads,
-                              run_warps};
+  static const KernelSet kSet{
+      hwy::TargetName(HWY_TARGET), filter_rows, find_corners, run, run, run};
   return &kSet;
 }
 

@@ -1,4 +1,4 @@
-// The lanes of lanes.hpp in vector registers. Included by simd.cpp once for each target.
+// The lanes of lanes.hpp in vector registers. Included once for each target.
 
 template <class T>
 struct LaneMask {

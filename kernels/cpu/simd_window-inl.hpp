@@ -1,4 +1,4 @@
-// Lucas-Kanade's Window on 16-bit vectors. Included by simd.cpp once for each target.
+// Lucas-Kanade's Window on 16-bit vectors. Included once for each target.
 
 /// Works down one vector-wide strip of the window at a time.
 class SimdWindow {

@@ -1,5 +1,6 @@
 // The best Shi-Tomasi corner of each cell.
 
+#include "kernels/common/lanes.hpp"
 #include "kernels/cuda/chain.cuh"
 #include "kernels/cuda/launch.hpp"
 #include "kernels/cuda/warp.cuh"

@@ -3,7 +3,9 @@
 
 #include <cuda_runtime_api.h>
 
-#include "kernels/common/steps.hpp"
+#include "kernels/common/step.hpp"
+#include "kernels/common/subjects.hpp"
+#include "kernels/image/corners.hpp"
 
 namespace flowtrack::kernels::cuda {
 
@@ -13,14 +15,13 @@ cudaError_t build_pyramid(const Source& source, Filter blur, const Pyramid& pyra
 
 cudaError_t find_corners(const CornerSearch& search, cudaStream_t stream);
 
-cudaError_t run(const ThreadStep& step, cudaStream_t stream);
-
-cudaError_t run(const WarpStep& step, cudaStream_t stream);
-
 /// The Counts of device memory that a scan needs, enough for 2^26 items.
 inline constexpr int kScanScratch = 1 << 18;
+bool is_scan(const PointStep& any);
 
-cudaError_t run(const ScanStep& step, Counts* scratch, cudaStream_t stream);
+cudaError_t run(const PointStep& any, Counts* scratch, cudaStream_t stream);
+cudaError_t run(const DenseStep& any, cudaStream_t stream);
+cudaError_t run(const DrawStep& any, cudaStream_t stream);
 
 /// Whether this build has code that the current GPU can run.
 cudaError_t probe();

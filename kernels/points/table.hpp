@@ -1,7 +1,7 @@
 // Keeping the table of points: merges, scene cuts, the limit, and compaction.
 #pragma once
 
-#include "kernels/common/scan.hpp"
+#include "kernels/common/step.hpp"
 #include "kernels/points/state.hpp"
 
 namespace flowtrack::kernels {

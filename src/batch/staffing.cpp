@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "core/thread_pool.hpp"
 #include "device/cuda.hpp"
+#include "kernels/common/portable.hpp"
 #include "media/codecs.hpp"
 
 namespace flowtrack::batch {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/log.hpp"
+#include "kernels/image/pyramid.hpp"
 #include "media/still.hpp"
 #include "render/text.hpp"
 

@@ -5,6 +5,10 @@
 #include <cstring>
 
 #include "core/thread_pool.hpp"
+#include "kernels/cpu/kernel_set.hpp"
+#include "kernels/dense/steps.hpp"
+#include "kernels/drawing/steps.hpp"
+#include "kernels/points/steps.hpp"
 
 namespace flowtrack {
 namespace {
@@ -51,19 +55,9 @@ class CpuStream final : public Stream {
                });
   }
 
-  void run(const kernels::ThreadStep& step) override {
-    constexpr int kGrain = 4096;
-    pool_.run(count(step), kGrain, [&](int begin, int end, int) {
-      kernels_.run_threads(step, {begin, end});
-    });
-  }
-  void run(const kernels::WarpStep& step) override {
-    constexpr int kGrain = 32;
-    pool_.run(count(step), kGrain, [&](int begin, int end, int) {
-      kernels_.run_warps(step, {begin, end});
-    });
-  }
-  void run(const kernels::ScanStep& step) override { kernels::cpu::run_scan(step); }
+  void run(const kernels::PointStep& step) override { share_items(step, kernels_.run_points); }
+  void run(const kernels::DenseStep& step) override { share_items(step, kernels_.run_dense); }
+  void run(const kernels::DrawStep& step) override { share_items(step, kernels_.run_drawing); }
 
   void record(Marker& /*marker*/) override {}
   void follow(const Marker& /*marker*/) override {}
@@ -71,8 +65,17 @@ class CpuStream final : public Stream {
   void finish() override {}
 
  private:
-  static int count(const auto& any) {
-    return std::visit([](const auto& step) { return step.count(); }, any);
+  void share_items(const auto& any, const auto& runner) {
+    std::visit(
+        [&]<class Step>(const Step& step) {
+          const int grain = kernels::ThreadStep<Step> ? 4096
+                            : kernels::WarpStep<Step> ? 32
+                                                      : step.count();
+          pool_.run(step.count(), grain, [&](int begin, int end, int) {
+            runner(any, {begin, end});
+          });
+        },
+        any);
   }
 
   /// Shares out `count` bands of `height` rows, with scratch memory for each thread.

@@ -1,9 +1,12 @@
 #pragma once
 
 #include "device/device.hpp"
-#include "kernels/cpu/kernel_set.hpp"
 
 namespace flowtrack {
+
+namespace kernels::cpu {
+struct KernelSet;
+}
 
 /// With 0 threads, one for each core; without a kernel set, the fastest.
 std::unique_ptr<Device> make_cpu_device(int threads,

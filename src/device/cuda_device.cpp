@@ -96,14 +96,14 @@ class CudaStream final : public Stream {
   void find_corners(const kernels::CornerSearch& search) override {
     queue(kLaunching, [&] { return kernels::cuda::find_corners(search, stream_); });
   }
-  void run(const kernels::ThreadStep& step) override {
+  void run(const kernels::DenseStep& step) override {
     queue(kLaunching, [&] { return kernels::cuda::run(step, stream_); });
   }
-  void run(const kernels::WarpStep& step) override {
+  void run(const kernels::DrawStep& step) override {
     queue(kLaunching, [&] { return kernels::cuda::run(step, stream_); });
   }
-  void run(const kernels::ScanStep& step) override {
-    if (scan_scratch_.size() == 0)
+  void run(const kernels::PointStep& step) override {
+    if (scan_scratch_.size() == 0 && kernels::cuda::is_scan(step))
       scan_scratch_ = device_.allocate<kernels::Counts>(kernels::cuda::kScanScratch);
     queue(kLaunching, [&] { return kernels::cuda::run(step, scan_scratch_.data(), stream_); });
   }

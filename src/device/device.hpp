@@ -9,19 +9,9 @@
 
 #include "core/layout.hpp"
 #include "flowtrack/options.hpp"
+#include "kernels/common/subjects.hpp"
 
 namespace flowtrack {
-
-// Only declared, so that what needs just memory is not compiled with every algorithm.
-namespace kernels {
-struct CornerSearch;
-struct Filter;
-struct Pyramid;
-struct Source;
-struct ScanStep;
-struct ThreadStep;
-struct WarpStep;
-}  // namespace kernels
 
 using Bytes = std::unique_ptr<std::uint8_t, void (*)(void*)>;
 
@@ -62,9 +52,9 @@ class Stream {
   virtual void build_pyramid(const kernels::Source& source, kernels::Filter blur,
                              const kernels::Pyramid& pyramid) = 0;
   virtual void find_corners(const kernels::CornerSearch& search) = 0;
-  virtual void run(const kernels::ThreadStep& step) = 0;
-  virtual void run(const kernels::WarpStep& step) = 0;
-  virtual void run(const kernels::ScanStep& step) = 0;
+  virtual void run(const kernels::PointStep& step) = 0;
+  virtual void run(const kernels::DenseStep& step) = 0;
+  virtual void run(const kernels::DrawStep& step) = 0;
 
   virtual void record(Marker& marker) = 0;
   /// Later work waits for `marker`.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/common/steps.hpp"
+#include "kernels/drawing/steps.hpp"
 #include "render/colour.hpp"
 
 namespace flowtrack {

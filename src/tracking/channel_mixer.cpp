@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/common/steps.hpp"
+#include "kernels/points/steps.hpp"
 #include "render/colour.hpp"
 
 namespace flowtrack {

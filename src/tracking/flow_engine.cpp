@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/common/steps.hpp"
+#include "kernels/dense/steps.hpp"
 
 namespace flowtrack {
 namespace {

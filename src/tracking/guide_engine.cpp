@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/common/steps.hpp"
+#include "kernels/points/steps.hpp"
 
 namespace flowtrack {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "device/cuda.hpp"
-#include "kernels/common/steps.hpp"
+#include "kernels/points/steps.hpp"
 
 namespace flowtrack {
 namespace {

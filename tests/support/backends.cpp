@@ -3,6 +3,7 @@
 #include "device/cpu_device.hpp"
 #include "device/cuda.hpp"
 #include "flowtrack/error.hpp"
+#include "kernels/cpu/kernel_set.hpp"
 
 namespace flowtrack::test {
 

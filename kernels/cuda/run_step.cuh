@@ -1,22 +1,39 @@
-// The steps that give a thread to each item, with and without a prefix sum.
+// Launching a step with a thread or a warp for each item, or as a prefix sum.
+#pragma once
 
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 
 #include "kernels/cuda/chain.cuh"
 #include "kernels/cuda/launch.hpp"
+#include "kernels/cuda/warp_lanes.cuh"
 
 namespace flowtrack::kernels::cuda {
-namespace {
 
-constexpr int kThreads = 128;
-constexpr int kScanThreads = 256;
+inline constexpr int kThreads = 128;
+inline constexpr int kScanThreads = 256;
+/// Points take very different times, and a block holds its registers until its last warp is done.
+inline constexpr int kWarpsPerBlock = 2;
+
+/// How many blocks of warps share a multiprocessor, and so how many registers a thread may have.
+template <class Step, class Tiling>
+inline constexpr int kResidentBlocks = 8;
 
 template <class Step>
 __global__ void __launch_bounds__(kThreads) each_thread(const FT_GRID_CONSTANT Step step) {
   join_chain();
   const int item = blockIdx.x * kThreads + threadIdx.x;
   if (item < step.count()) step(item);
+}
+
+template <class Step, class Tiling>
+__global__ void __launch_bounds__(kWarpsPerBlock* kLanes, kResidentBlocks<Step, Tiling>)
+    each_warp(const FT_GRID_CONSTANT Step step) {
+  join_chain();
+  // The shuffle tells the compiler that the item, and all that follows from it, is warp-uniform.
+  const int item = __shfl_sync(kWholeWarp, blockIdx.x * kWarpsPerBlock + threadIdx.x / kLanes, 0);
+  if (item >= step.count()) return;
+  step.template run<WarpLanes<Tiling>>(item);
 }
 
 using BlockReduce = cub::BlockReduce<Counts, kScanThreads>;
@@ -58,32 +75,21 @@ __global__ void __launch_bounds__(kScanThreads)
   if (item < step.count()) step.place(item, own, before, total);
 }
 
-}  // namespace
-
-cudaError_t run(const ThreadStep& any, cudaStream_t stream) {
-  return std::visit(
-      [=]<class Step>(const Step& step) {
-        return launch<each_thread<Step>>(divide_up(step.count(), kThreads), kThreads, stream, step);
-      },
-      any);
-}
-
-cudaError_t run(const ScanStep& any, Counts* scratch, cudaStream_t stream) {
-  return std::visit(
-      [=]<class Step>(const Step& step) {
-        const int blocks = divide_up(step.count(), kScanThreads);
-        if (blocks > kScanScratch) return cudaErrorInvalidValue;
-        const cudaError_t status =
-            launch<measure_blocks<Step>>(blocks, kScanThreads, stream, step, scratch);
-        if (status != cudaSuccess) return status;
-        return launch<place_items<Step>>(blocks, kScanThreads, stream, step, scratch);
-      },
-      any);
-}
-
-cudaError_t probe() {
-  cudaFuncAttributes attributes{};
-  return cudaFuncGetAttributes(&attributes, each_thread<ClaimCells>);
+template <class Tiling = NarrowTiling, class Step>
+cudaError_t run_step(const Step& step, Counts* scratch, cudaStream_t stream) {
+  if constexpr (ThreadStep<Step>) {
+    return launch<each_thread<Step>>(divide_up(step.count(), kThreads), kThreads, stream, step);
+  } else if constexpr (WarpStep<Step>) {
+    return launch<each_warp<Step, Tiling>>(divide_up(step.count(), kWarpsPerBlock),
+                                           kWarpsPerBlock * kLanes, stream, step);
+  } else {
+    const int blocks = divide_up(step.count(), kScanThreads);
+    if (blocks > kScanScratch) return cudaErrorInvalidValue;
+    const cudaError_t status =
+        launch<measure_blocks<Step>>(blocks, kScanThreads, stream, step, scratch);
+    if (status != cudaSuccess) return status;
+    return launch<place_items<Step>>(blocks, kScanThreads, stream, step, scratch);
+  }
 }
 
 }  // namespace flowtrack::kernels::cuda

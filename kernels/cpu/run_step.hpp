@@ -1,0 +1,28 @@
+#pragma once
+
+#include "kernels/common/step.hpp"
+#include "kernels/cpu/kernel_set.hpp"
+
+namespace flowtrack::kernels::cpu {
+
+/// A scan must be given all of its items at once.
+template <class Lanes, class Step>
+FT_INLINE void run_step(const Step& step, Range items) {
+  if constexpr (ThreadStep<Step>) {
+    for (int i = items.begin; i < items.end; ++i) step(i);
+  } else if constexpr (WarpStep<Step>) {
+    for (int i = items.begin; i < items.end; ++i) step.template run<Lanes>(i);
+  } else {
+    const AddCounts add;
+    Counts total{};
+    for (int i = items.begin; i < items.end; ++i) total = add(total, step.measure(i));
+    Counts before{};
+    for (int i = items.begin; i < items.end; ++i) {
+      const Counts own = step.measure(i);
+      step.place(i, own, before, total);
+      before = add(before, own);
+    }
+  }
+}
+
+}  // namespace flowtrack::kernels::cpu

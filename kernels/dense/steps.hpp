@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kernels/common/step.hpp"
+#include "kernels/dense/refine.hpp"
+
+namespace flowtrack::kernels {
+
+struct DenseStep : std::variant<SearchPatches, BlendPatches, WarpPicture, LineariseFlow, RelaxFlow,
+                                CheckBothWays> {
+  using variant::variant;
+};
+
+}  // namespace flowtrack::kernels
