@@ -15,7 +15,7 @@ namespace {
 
 using kernels::cpu::KernelSet;
 
-struct CpuMarker final : Marker {
+struct CpuFence final : Fence {
   void wait() override {}
 };
 
@@ -59,8 +59,8 @@ class CpuStream final : public Stream {
   void run(const kernels::DenseStep& step) override { share_items(step, kernels_.run_dense); }
   void run(const kernels::DrawStep& step) override { share_items(step, kernels_.run_drawing); }
 
-  void record(Marker& /*marker*/) override {}
-  void follow(const Marker& /*marker*/) override {}
+  void record(Fence& /*fence*/) override {}
+  void follow(const Fence& /*fence*/) override {}
   void await_pixels(const Frame& /*frame*/) override {}
   void finish() override {}
 
@@ -106,7 +106,7 @@ class CpuDevice final : public Device {
   std::unique_ptr<Stream> make_stream() override {
     return std::make_unique<CpuStream>(kernels_, pool_);
   }
-  std::unique_ptr<Marker> make_marker() override { return std::make_unique<CpuMarker>(); }
+  std::unique_ptr<Fence> make_fence() override { return std::make_unique<CpuFence>(); }
 
  private:
   Bytes allocate_bytes(std::size_t size, bool /*host*/) override {

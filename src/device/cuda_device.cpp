@@ -38,20 +38,18 @@ class OnGpu {
   int callers_ = 0;
 };
 
-class CudaMarker final : public Marker {
+class CudaFence final : public Fence {
  public:
-  CudaMarker() {
+  CudaFence() {
     check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "to make an event");
   }
-  CudaMarker(const CudaMarker&) = delete;
-  CudaMarker& operator=(const CudaMarker&) = delete;
-  ~CudaMarker() override { cudaEventDestroy(event_); }
+  CudaFence(const CudaFence&) = delete;
+  CudaFence& operator=(const CudaFence&) = delete;
+  ~CudaFence() override { cudaEventDestroy(event_); }
 
   void wait() override { check(cudaEventSynchronize(event_), "in a kernel or copy"); }
 
-  static cudaEvent_t of(const Marker& marker) {
-    return dynamic_cast<const CudaMarker&>(marker).event_;
-  }
+  static cudaEvent_t of(const Fence& fence) { return dynamic_cast<const CudaFence&>(fence).event_; }
 
  private:
   cudaEvent_t event_ = nullptr;
@@ -108,16 +106,16 @@ class CudaStream final : public Stream {
     queue(kLaunching, [&] { return kernels::cuda::run(step, scan_scratch_.data(), stream_); });
   }
 
-  void record(Marker& marker) override {
-    queue(kOrdering, [&] { return cudaEventRecord(CudaMarker::of(marker), stream_); });
+  void record(Fence& fence) override {
+    queue(kOrdering, [&] { return cudaEventRecord(CudaFence::of(fence), stream_); });
   }
-  void follow(const Marker& marker) override {
-    queue(kOrdering, [&] { return cudaStreamWaitEvent(stream_, CudaMarker::of(marker)); });
+  void follow(const Fence& fence) override {
+    queue(kOrdering, [&] { return cudaStreamWaitEvent(stream_, CudaFence::of(fence)); });
   }
   void await_pixels(const Frame& frame) override {
     if (!frame.on_gpu || !frame.cuda_stream) return;
     auto* const callers = static_cast<cudaStream_t>(*frame.cuda_stream);
-    queue(kOrdering, [&] { return cudaEventRecord(CudaMarker::of(foreign_), callers); });
+    queue(kOrdering, [&] { return cudaEventRecord(CudaFence::of(foreign_), callers); });
     follow(foreign_);
   }
   void finish() override { check(cudaStreamSynchronize(stream_), "in a kernel or copy"); }
@@ -133,7 +131,7 @@ class CudaStream final : public Stream {
 
   Device& device_;
   int index_;
-  CudaMarker foreign_;
+  CudaFence foreign_;
   Buffer<kernels::Counts> scan_scratch_;
   cudaStream_t stream_ = nullptr;
 };
@@ -152,9 +150,9 @@ class CudaDevice final : public Device {
     const OnGpu current{index_};
     return std::make_unique<CudaStream>(*this, index_);
   }
-  std::unique_ptr<Marker> make_marker() override {
+  std::unique_ptr<Fence> make_fence() override {
     const OnGpu current{index_};
-    return std::make_unique<CudaMarker>();
+    return std::make_unique<CudaFence>();
   }
 
  private:

@@ -31,9 +31,9 @@ class Buffer {
 };
 
 /// A place in a stream's work, as of the last time it was recorded.
-class Marker {
+class Fence {
  public:
-  virtual ~Marker() = default;
+  virtual ~Fence() = default;
   /// Blocks until the stream has got there.
   virtual void wait() = 0;
 };
@@ -56,9 +56,9 @@ class Stream {
   virtual void run(const kernels::DenseStep& step) = 0;
   virtual void run(const kernels::DrawStep& step) = 0;
 
-  virtual void record(Marker& marker) = 0;
-  /// Later work waits for `marker`.
-  virtual void follow(const Marker& marker) = 0;
+  virtual void record(Fence& fence) = 0;
+  /// Later work waits for `fence`.
+  virtual void follow(const Fence& fence) = 0;
   /// Later work waits for the caller's stream that fills `frame`, if it has one.
   virtual void await_pixels(const Frame& frame) = 0;
   /// Blocks until all its work is done.
@@ -70,7 +70,7 @@ class Stream {
   }
 };
 
-/// It outlives its streams and markers. All are for one thread at a time, but for allocation.
+/// It outlives its streams and fences. All are for one thread at a time, but for allocation.
 class Device {
  public:
   virtual ~Device() = default;
@@ -91,7 +91,7 @@ class Device {
   }
 
   virtual std::unique_ptr<Stream> make_stream() = 0;
-  virtual std::unique_ptr<Marker> make_marker() = 0;
+  virtual std::unique_ptr<Fence> make_fence() = 0;
 
  private:
   virtual Bytes allocate_bytes(std::size_t size, bool host) = 0;

@@ -54,8 +54,8 @@ class DenseFlow::Impl {
   struct Slot {
     Buffer<Vec2> vectors;
     Buffer<std::uint8_t> valid;
-    std::unique_ptr<Marker> estimated;
-    std::unique_ptr<Marker> done;
+    std::unique_ptr<Fence> estimated;
+    std::unique_ptr<Fence> done;
   };
 
   void start(const Frame& frame) {
@@ -65,7 +65,7 @@ class DenseFlow::Impl {
     for (Slot& slot : slots_) {
       slot = {device_->allocate_host<Vec2>(pixels),
               device_->allocate_host<std::uint8_t>(options_.validity ? pixels : 0),
-              device_->make_marker(), device_->make_marker()};
+              device_->make_fence(), device_->make_fence()};
     }
     output_ = device_->make_stream();
     engine_ = std::make_unique<FlowEngine>(*device_, width_, height_, options_.validity);

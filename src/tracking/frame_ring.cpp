@@ -23,7 +23,7 @@ FrameRing::FrameRing(Device& device, int width, int height, int levels, double b
     for (Slot& slot : slots_) slot.pyramid = take_pyramid(arena, width, height, levels);
   };
   pyramids_ = Arena{device, lay_out};
-  for (Slot& slot : slots_) slot.uploaded = device.make_marker();
+  for (Slot& slot : slots_) slot.uploaded = device.make_fence();
 }
 
 const Canvas* FrameRing::upload(std::int64_t index, const Frame& frame, bool whole,

@@ -34,7 +34,7 @@ class FrameRing {
  private:
   struct Slot {
     Picture upload;
-    std::unique_ptr<Marker> uploaded;
+    std::unique_ptr<Fence> uploaded;
     kernels::Pyramid pyramid;
   };
 

@@ -59,9 +59,9 @@ PointEngine::PointEngine(Device& device, const TrackerOptions& options, int widt
   lasting_ = Arena{device, [&](Arena& arena) { lay_out_lasting(arena); }};
   for (Slot& slot : slots_) {
     slot.zeroed = Arena{device, [&](Arena& arena) { lay_out_zeroed(arena, slot.state); }};
-    slot.prepared = device.make_marker();
-    slot.nearly_followed = device.make_marker();
-    slot.corners_found = device.make_marker();
+    slot.prepared = device.make_fence();
+    slot.nearly_followed = device.make_fence();
+    slot.corners_found = device.make_fence();
   }
 
   const k::Discs discs = k::make_discs(options.window);
@@ -160,7 +160,7 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Requests& requ
   }
 
   // Corners are sought beside the last step, which for anchors leaves most of the GPU idle. A
-  // marker stops kernels from overlapping their starts, so this one does for two purposes.
+  // fence stops kernels from overlapping their starts, so this one does for two purposes.
   if (plan_.settings.anchors) {
     stage("flow", [&] { track_->run(k::StepPoints{state}); });
     stage("motion", [&] { track_->run(k::FitDominantMotion{state}); });

@@ -47,9 +47,9 @@ class PointEngine {
     Arena zeroed;           ///< anew for each frame
     Buffer<kernels::Request> host_requests;
     Buffer<kernels::Request> requests;
-    std::unique_ptr<Marker> prepared;
-    std::unique_ptr<Marker> nearly_followed;
-    std::unique_ptr<Marker> corners_found;
+    std::unique_ptr<Fence> prepared;
+    std::unique_ptr<Fence> nearly_followed;
+    std::unique_ptr<Fence> corners_found;
   };
 
   void stage(const char* name, const auto& queue) const;

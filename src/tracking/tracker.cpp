@@ -130,8 +130,8 @@ class Tracker::Impl {
  private:
   struct Slot {
     Buffer<kernels::Point> table;
-    std::unique_ptr<Marker> tracked;
-    std::unique_ptr<Marker> done;
+    std::unique_ptr<Fence> tracked;
+    std::unique_ptr<Fence> done;
     FrameClock::Tick tick;
   };
 
@@ -156,8 +156,8 @@ class Tracker::Impl {
     Device& device = *opened_.device;
     auto engine = std::make_unique<PointEngine>(device, options_, frame.width, frame.height, mask);
     for (Slot& slot : slots_) {
-      slot.tracked = device.make_marker();
-      slot.done = device.make_marker();
+      slot.tracked = device.make_fence();
+      slot.done = device.make_fence();
     }
     output_ = device.make_stream();
     engine_ = std::move(engine);
