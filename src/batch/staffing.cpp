@@ -16,7 +16,7 @@ std::vector<int> all_gpus(const Options& options) {
   if (!options.devices.empty() && options.run.compute.backend == Backend::cpu)
     fail<UsageError>("--devices names GPUs, but the backend is cpu");
   for (const int gpu : options.devices) open_device({Backend::cuda, gpu});
-  if (!options.devices.empty() || open_device(options.run.compute).device->is_host())
+  if (!options.devices.empty() || open_device(options.run.compute)->is_host())
     return options.devices;
   std::vector<int> gpus(list_gpus().size());
   std::iota(gpus.begin(), gpus.end(), 0);
@@ -83,7 +83,7 @@ Staffing staff(const Options& options, std::size_t items, Share share) {
                         gpus.empty() ? 0 : gpus[0], cores};
   staffing.description = fmt::format(
       "{} at a time, on {}", jobs,
-      gpus.size() > 1 ? fmt::format("{} GPUs", gpus.size()) : open_device(compute).description);
+      gpus.size() > 1 ? fmt::format("{} GPUs", gpus.size()) : open_device(compute)->name);
   return staffing;
 }
 

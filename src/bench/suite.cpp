@@ -19,17 +19,17 @@ class SuiteRunner {
       : suite_{suite},
         budget_{suite.seconds, stop},
         report_{report},
-        opened_{open_device(suite.run.compute)},
+        device_{open_device(suite.run.compute)},
         compute_{suite.run.compute} {
-    compute_.backend = opened_.device->backend();
-    log().info("measuring on {}", opened_.description);
-    if (!suite.stages.empty() && wants("upload+tracker") && opened_.device->is_host()) {
+    compute_.backend = device_->backend();
+    log().info("measuring on {}", device_->name);
+    if (!suite.stages.empty() && wants("upload+tracker") && device_->is_host()) {
       log().warn("upload+tracker is left out, as the CPU needs no upload");
     }
   }
 
   [[nodiscard]] std::string run() const {
-    Device& device = *opened_.device;
+    Device& device = *device_;
     const bool in_memory = wants("tracker") || wants("upload+tracker") || wants("flow");
     if (in_memory && suite_.run.input.kind != media::Location::Kind::demo) {
       measure_clip(Clip::from_input(suite_.run, device, budget_.stop), true);
@@ -69,8 +69,7 @@ class SuiteRunner {
     }
     std::vector<int> counts = suite_.point_counts;
     if (counts.empty() && added.empty()) {
-      counts = opened_.device->is_host() ? std::vector{1000, 10'000}
-                                         : std::vector{10'000, 1000, 100'000};
+      counts = device_->is_host() ? std::vector{1000, 10'000} : std::vector{10'000, 1000, 100'000};
       counts.resize(in_full ? counts.size() : 1);
       std::ranges::sort(counts);
     }
@@ -82,8 +81,8 @@ class SuiteRunner {
     // It needs no points, so a run that names some is taken to be about tracking.
     const bool about_points =
         suite_.stages.empty() && (!added.empty() || !suite_.point_counts.empty());
-    if (wants("flow") && !about_points && (in_full || !opened_.device->is_host())) {
-      report(measure_flow(clip, *opened_.device, budget_));
+    if (wants("flow") && !about_points && (in_full || !device_->is_host())) {
+      report(measure_flow(clip, *device_, budget_));
       if (suite_.with_opencv && in_full) report(measure_dis(clip, compute_.threads, budget_));
     }
   }
@@ -100,7 +99,7 @@ class SuiteRunner {
       Workload workload{
           clip, name, suite_.preset.empty() ? preset(name) : suite_.track.settings.tracker, points};
       workload.options.max_points = workload.options.anchors ? replenished : 0;
-      Device& device = *opened_.device;
+      Device& device = *device_;
       const Measurement alone = measure_tracker(workload, device, compute_, budget_);
       if (wants("tracker")) report(alone);
       if (wants("upload+tracker") && !device.is_host()) {
@@ -118,7 +117,7 @@ class SuiteRunner {
   const Suite& suite_;
   Budget budget_;
   const std::function<void(const Measurement&)>& report_;
-  OpenDevice opened_;
+  std::unique_ptr<Device> device_;
   Compute compute_;
 };
 

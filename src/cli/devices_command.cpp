@@ -42,7 +42,7 @@ void print_cameras() {
 }
 
 int print_devices() {
-  fmt::print("Backends\n  {}\n", make_cpu_device(0)->name());
+  fmt::print("Backends\n  {}\n", make_cpu_device(0)->name);
   const int gpus = print_gpus();
   fmt::print("Decoders\n  software: {}\n", media::describe_software_decoders());
   for (int gpu = 0; gpu < gpus; ++gpu)

@@ -11,9 +11,9 @@ class Arena {
 
   /// `lay_out(arena)` takes its arrays. It is called twice: to measure, and then for the pointers.
   template <class LayOut>
-  Arena(Device& device, const LayOut& lay_out) {
+  Arena(const Memory& memory, const LayOut& lay_out) {
     lay_out(*this);
-    bytes_ = device.allocate<std::uint8_t>(used_);
+    bytes_ = memory.allocate<std::uint8_t>(used_);
     used_ = 0;
     lay_out(*this);
   }

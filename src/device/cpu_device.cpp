@@ -95,28 +95,18 @@ class CpuStream final : public Stream {
 
 class CpuDevice final : public Device {
  public:
-  CpuDevice(int threads, const KernelSet& kernels) : kernels_{kernels}, pool_{threads} {}
-
-  [[nodiscard]] Backend backend() const override { return Backend::cpu; }
-  [[nodiscard]] std::string name() const override {
-    const std::string_view set = kernels_.name;
-    return fmt::format("CPU ({}, {} thread{})", set == "AVX3" ? "AVX-512" : set, pool_.size(),
-                       pool_.size() == 1 ? "" : "s");
+  CpuDevice(int threads, const KernelSet& kernels) : kernels_{kernels}, pool_{threads} {
+    const std::string_view set = kernels.name;
+    name = fmt::format("CPU ({}, {} thread{})", set == "AVX3" ? "AVX-512" : set, threads,
+                       threads == 1 ? "" : "s");
   }
+
   std::unique_ptr<Stream> make_stream() override {
     return std::make_unique<CpuStream>(kernels_, pool_);
   }
   std::unique_ptr<Fence> make_fence() override { return std::make_unique<CpuFence>(); }
 
  private:
-  Bytes allocate_bytes(std::size_t size, bool /*host*/) override {
-    static constexpr std::align_val_t kAlignment{64};
-    Bytes bytes{static_cast<std::uint8_t*>(operator new(size, kAlignment)),
-                [](void* memory) { operator delete(memory, kAlignment); }};
-    std::memset(bytes.get(), 0, size);
-    return bytes;
-  }
-
   const KernelSet& kernels_;
   ThreadPool pool_;
 };

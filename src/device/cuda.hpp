@@ -25,9 +25,6 @@ std::size_t free_gpu_memory(int index);
 /// Makes the GPU's context this thread's, as the video decoder's library needs.
 void bind_thread_to_gpu(int index);
 
-/// The cudaStream_t of a CUDA device's stream.
-void* cuda_stream(Stream& stream);
-
 /// Names a stretch of a thread's time for NVIDIA's profilers.
 class ProfilerRange {
  public:

@@ -57,7 +57,7 @@ class CudaFence final : public Fence {
 
 class CudaStream final : public Stream {
  public:
-  CudaStream(Device& device, int index) : device_{device}, index_{index} {
+  explicit CudaStream(const Device& device) : device_{device} {
     check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "to make a stream");
   }
   CudaStream(const CudaStream&) = delete;
@@ -67,7 +67,7 @@ class CudaStream final : public Stream {
     cudaStreamDestroy(stream_);
   }
 
-  [[nodiscard]] cudaStream_t handle() const { return stream_; }
+  [[nodiscard]] std::optional<void*> cuda_stream() const override { return stream_; }
 
   void copy_rows(std::uint8_t* to, std::ptrdiff_t to_stride, const std::uint8_t* from,
                  std::ptrdiff_t from_stride, Extent extent) override {
@@ -102,7 +102,7 @@ class CudaStream final : public Stream {
   }
   void run(const kernels::PointStep& step) override {
     if (scan_scratch_.size() == 0 && kernels::cuda::is_scan(step))
-      scan_scratch_ = device_.allocate<kernels::Counts>(kernels::cuda::kScanScratch);
+      scan_scratch_ = device_.memory.allocate<kernels::Counts>(kernels::cuda::kScanScratch);
     queue(kLaunching, [&] { return kernels::cuda::run(step, scan_scratch_.data(), stream_); });
   }
 
@@ -125,55 +125,55 @@ class CudaStream final : public Stream {
   static constexpr std::string_view kOrdering = "to order its streams";
 
   void queue(std::string_view doing, const auto& call) const {
-    const OnGpu current{index_};
+    const OnGpu current{device_.index};
     check(call(), doing);
   }
 
-  Device& device_;
-  int index_;
+  const Device& device_;
   CudaFence foreign_;
   Buffer<kernels::Counts> scan_scratch_;
   cudaStream_t stream_ = nullptr;
 };
 
+Bytes allocate_pinned(int gpu, std::size_t size) {
+  const OnGpu current{gpu};
+  void* memory = nullptr;
+  check(cudaHostAlloc(&memory, size, cudaHostAllocPortable),
+        fmt::format("to pin {} MiB", size >> 20));
+  return {static_cast<std::uint8_t*>(std::memset(memory, 0, size)),
+          [](void* p) { cudaFreeHost(p); }};
+}
+
+Bytes allocate_on(int gpu, std::size_t size) {
+  const OnGpu current{gpu};
+  const std::string doing = fmt::format("to allocate {} MiB", size >> 20);
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, size), doing);
+  Bytes bytes{static_cast<std::uint8_t*>(memory), [](void* p) { cudaFree(p); }};
+  check(cudaMemsetAsync(memory, 0, size, cudaStreamPerThread), doing);
+  check(cudaStreamSynchronize(cudaStreamPerThread), doing);
+  return bytes;
+}
+
 class CudaDevice final : public Device {
  public:
-  CudaDevice(int index, std::string name) : index_{index}, name_{std::move(name)} {
-    const OnGpu current{index_};
+  CudaDevice(int gpu, std::string_view model) {
+    name = fmt::format("GPU {} ({})", gpu, model);
+    index = gpu;
+    memory = {std::bind_front(allocate_on, gpu), true};
+    host_memory = {std::bind_front(allocate_pinned, gpu)};
+    const OnGpu current{index};
     check(kernels::cuda::probe(), "to load its kernels");
   }
 
-  [[nodiscard]] Backend backend() const override { return Backend::cuda; }
-  [[nodiscard]] std::string name() const override { return name_; }
-
   std::unique_ptr<Stream> make_stream() override {
-    const OnGpu current{index_};
-    return std::make_unique<CudaStream>(*this, index_);
+    const OnGpu current{index};
+    return std::make_unique<CudaStream>(*this);
   }
   std::unique_ptr<Fence> make_fence() override {
-    const OnGpu current{index_};
+    const OnGpu current{index};
     return std::make_unique<CudaFence>();
   }
-
- private:
-  Bytes allocate_bytes(std::size_t size, bool host) override {
-    const OnGpu current{index_};
-    const std::string doing = fmt::format("to allocate {} MiB", size >> 20);
-    void* memory = nullptr;
-    if (host) {
-      check(cudaHostAlloc(&memory, size, cudaHostAllocPortable), doing);
-      return {static_cast<std::uint8_t*>(std::memset(memory, 0, size)),
-              [](void* p) { cudaFreeHost(p); }};
-    }
-    check(cudaMalloc(&memory, size), doing);
-    Bytes bytes{static_cast<std::uint8_t*>(memory), [](void* p) { cudaFree(p); }};
-    check(cudaMemsetAsync(memory, 0, size, cudaStreamPerThread), doing);
-    check(cudaStreamSynchronize(cudaStreamPerThread), doing);
-    return bytes;
-  }
-
-  int index_;
-  std::string name_;
 };
 
 }  // namespace
@@ -198,7 +198,7 @@ std::unique_ptr<Device> make_cuda_device(int index) {
   if (index < 0 || index >= std::ssize(gpus)) {
     fail("there is no GPU {}; `flowtrack devices` lists them", index);
   }
-  return std::make_unique<CudaDevice>(index, fmt::format("GPU {} ({})", index, gpus[index].name));
+  return std::make_unique<CudaDevice>(index, gpus[index].name);
 }
 
 std::size_t free_gpu_memory(int index) {
@@ -210,8 +210,6 @@ std::size_t free_gpu_memory(int index) {
 }
 
 void bind_thread_to_gpu(int index) { check(cudaSetDevice(index), "to select the GPU"); }
-
-void* cuda_stream(Stream& stream) { return dynamic_cast<CudaStream&>(stream).handle(); }
 
 ProfilerRange::ProfilerRange(const char* name) { nvtxRangePushA(name); }
 ProfilerRange::~ProfilerRange() { nvtxRangePop(); }

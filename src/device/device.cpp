@@ -6,24 +6,20 @@
 
 namespace flowtrack {
 
-OpenDevice open_device(const Compute& compute) {
+std::unique_ptr<Device> open_device(const Compute& compute) {
   constexpr int kMaxThreads = 1024;
   if (compute.threads < 0 || compute.threads > kMaxThreads) {
     fail<UsageError>("threads must be from 0 to {}, not {}", kMaxThreads, compute.threads);
   }
-  OpenDevice opened;
-  std::string reason;
-  if (compute.backend != Backend::cpu) {
-    try {
-      opened.device = make_cuda_device(compute.device);
-    } catch (const Error& error) {
-      if (compute.backend == Backend::cuda) fail("cannot use CUDA: {}", error.what());
-      reason = fmt::format(", because {}", error.what());
-    }
+  if (compute.backend == Backend::cpu) return make_cpu_device(compute.threads);
+  try {
+    return make_cuda_device(compute.device);
+  } catch (const Error& error) {
+    if (compute.backend == Backend::cuda) fail("cannot use CUDA: {}", error.what());
+    auto cpu = make_cpu_device(compute.threads);
+    cpu->name += fmt::format(", because {}", error.what());
+    return cpu;
   }
-  if (!opened.device) opened.device = make_cpu_device(compute.threads);
-  opened.description = opened.device->name() + reason;
-  return opened;
 }
 
 }  // namespace flowtrack

@@ -5,30 +5,13 @@
 
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "core/layout.hpp"
+#include "device/memory.hpp"
 #include "flowtrack/options.hpp"
 #include "kernels/common/subjects.hpp"
 
 namespace flowtrack {
-
-using Bytes = std::unique_ptr<std::uint8_t, void (*)(void*)>;
-
-/// An array in a device's memory, or in host memory that the device copies to and from fastest.
-template <class T>
-class Buffer {
- public:
-  Buffer() = default;
-  Buffer(Bytes bytes, std::size_t size) : bytes_{std::move(bytes)}, size_{size} {}
-
-  [[nodiscard]] T* data() const { return reinterpret_cast<T*>(bytes_.get()); }
-  [[nodiscard]] std::size_t size() const { return size_; }
-
- private:
-  Bytes bytes_{nullptr, nullptr};
-  std::size_t size_ = 0;
-};
 
 /// A place in a stream's work, as of the last time it was recorded.
 class Fence {
@@ -63,6 +46,8 @@ class Stream {
   virtual void await_pixels(const Frame& frame) = 0;
   /// Blocks until all its work is done.
   virtual void finish() = 0;
+  /// For Frame::cuda_stream.
+  [[nodiscard]] virtual std::optional<void*> cuda_stream() const { return {}; }
 
   template <class T>
   void copy(T* to, const T* from, std::size_t count) {
@@ -70,38 +55,25 @@ class Stream {
   }
 };
 
-/// It outlives its streams and fences. All are for one thread at a time, but for allocation.
+/// It outlives its streams and fences, each of which is for one thread at a time. On the CPU, that
+/// must be the same thread for all its streams.
 class Device {
  public:
   virtual ~Device() = default;
 
-  [[nodiscard]] virtual Backend backend() const = 0;
-  [[nodiscard]] virtual std::string name() const = 0;
-  /// Whether its kernels can read host memory, which then needs no upload.
-  [[nodiscard]] bool is_host() const { return backend() == Backend::cpu; }
-
-  /// Zeroed, and aligned for any vector.
-  template <class T>
-  Buffer<T> allocate(std::size_t count) {
-    return {allocate_bytes(std::max<std::size_t>(count * sizeof(T), 1), false), count};
-  }
-  template <class T>
-  Buffer<T> allocate_host(std::size_t count) {
-    return {allocate_bytes(std::max<std::size_t>(count * sizeof(T), 1), true), count};
-  }
-
   virtual std::unique_ptr<Stream> make_stream() = 0;
   virtual std::unique_ptr<Fence> make_fence() = 0;
 
- private:
-  virtual Bytes allocate_bytes(std::size_t size, bool host) = 0;
+  /// Whether its kernels can read host memory, which then needs no upload.
+  [[nodiscard]] bool is_host() const { return !memory.is_gpu; }
+  [[nodiscard]] Backend backend() const { return is_host() ? Backend::cpu : Backend::cuda; }
+
+  std::string name;  ///< for people; if it is a fallback, it says why
+  int index = 0;     ///< among the GPUs
+  Memory memory = heap();
+  Memory host_memory = heap();  ///< that it copies to and from fastest
 };
 
-struct OpenDevice {
-  std::unique_ptr<Device> device;
-  std::string description;  ///< its name and, if it was a fallback, why
-};
-
-OpenDevice open_device(const Compute& compute);
+std::unique_ptr<Device> open_device(const Compute& compute);
 
 }  // namespace flowtrack

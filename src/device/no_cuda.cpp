@@ -14,7 +14,6 @@ std::vector<GpuInfo> list_gpus() { unavailable(); }
 std::unique_ptr<Device> make_cuda_device(int /*index*/) { unavailable(); }
 std::size_t free_gpu_memory(int /*index*/) { unavailable(); }
 void bind_thread_to_gpu(int /*index*/) { unavailable(); }
-void* cuda_stream(Stream& /*stream*/) { unavailable(); }
 ProfilerRange::ProfilerRange(const char* /*name*/) {}
 ProfilerRange::~ProfilerRange() = default;
 

@@ -10,8 +10,8 @@ void Picture::shape_like(const Frame& like, Device& device, Place place) {
     offsets[plane + 1] = offsets[plane] + static_cast<std::size_t>(extent.row_bytes) * extent.rows;
   }
   if (pixels_.size() < offsets.back()) {
-    pixels_ = place == Place::host ? device.allocate_host<std::uint8_t>(offsets.back())
-                                   : device.allocate<std::uint8_t>(offsets.back());
+    pixels_ = place == Place::host ? device.host_memory.allocate<std::uint8_t>(offsets.back())
+                                   : device.memory.allocate<std::uint8_t>(offsets.back());
   }
   Frame& frame = canvas_.background;
   frame = {like.format,     like.width, like.height, {},

@@ -60,10 +60,10 @@ Run::Run(const RunOptions& options, const Stop& stop, Audience audience,
     files_.emplace_back(name, options.overwrite, is_live_input(options) && name != options.report);
     report_.outputs.push_back(name.string());
   }
-  opened_ = open_device(options.compute);
+  device_ = open_device(options.compute);
   report_.input = options.input.name;
-  report_.backend = opened_.device->backend();
-  report_.device = opened_.description;
+  report_.backend = device_->backend();
+  report_.device = device_->name;
 }
 
 OutputFile* Run::output(const fs::path& name) {

@@ -51,7 +51,7 @@ class Run {
   /// Returns false if it was stopped before the first frame.
   bool open_input(const std::filesystem::path& mask = {}, bool needs_colour = false);
   [[nodiscard]] media::Input& input() { return *input_; }
-  [[nodiscard]] Device& device() const { return *opened_.device; }
+  [[nodiscard]] Device& device() const { return *device_; }
 
   void add_sink(std::unique_ptr<Sink> sink) { sinks_.push_back(std::move(sink)); }
   /// Adds the video's sink, if one is wanted, for drawings of this shape.
@@ -77,7 +77,7 @@ class Run {
   Clock::time_point started_ = Clock::now();
   std::list<OutputFile> files_;
   std::list<OutputFolder> folders_;
-  OpenDevice opened_;
+  std::unique_ptr<Device> device_;
   std::unique_ptr<media::Input> input_;
   std::vector<std::unique_ptr<Sink>> sinks_;
   /// It owns the pictures, which a failed stage may still be using.

@@ -58,14 +58,14 @@ Overlay::Overlay(Device& device, int width, int height, int expected_points)
       height_{height},
       fitting_radius_{fitting_radius(width, height, expected_points)},
       fitting_trail_{fitting_trail(expected_points)},
-      ink_{device.allocate<unsigned>(static_cast<std::size_t>(width) * height)} {}
+      ink_{device.memory.allocate<unsigned>(static_cast<std::size_t>(width) * height)} {}
 
 void Overlay::draw(Stream& stream, const OverlayOptions& options,
                    std::span<const kernels::Point> table, const Canvas& canvas,
                    const Canvas* uploaded) {
   if (palette_.size() == 0) {
     const kernels::Palette palette = make_palette(canvas.background.colour);
-    palette_ = device_.allocate<kernels::Palette>(1);
+    palette_ = device_.memory.allocate<kernels::Palette>(1);
     stream.copy(palette_.data(), &palette, 1);
     stream.finish();
   }
@@ -85,8 +85,8 @@ void Overlay::draw(Stream& stream, const OverlayOptions& options,
 
 /// More rows keep the trails that there are; a greater length starts them afresh.
 void Overlay::reserve_trails(Stream& stream, int rows, int kept) {
-  auto history = device_.allocate<kernels::Vec2>(static_cast<std::size_t>(rows) * kept);
-  auto lengths = device_.allocate<int>(rows);
+  auto history = device_.memory.allocate<kernels::Vec2>(static_cast<std::size_t>(rows) * kept);
+  auto lengths = device_.memory.allocate<int>(rows);
   if (kept == trails_.kept) {
     stream.copy(history.data(), history_.data(), history_.size());
     stream.copy(lengths.data(), lengths_.data(), lengths_.size());

@@ -58,7 +58,7 @@ ColourPicture planar_picture(const Frame& frame) {
 ChannelMixer::ChannelMixer(Device& device, Channel channel, Stream& stream)
     : device_{device},
       is_undecided_{channel == Channel::automatic},
-      channel_{device.allocate<int>(1)} {
+      channel_{device.memory.allocate<int>(1)} {
   const auto number = static_cast<int>(is_undecided_ ? Channel::luma : channel);
   stream.copy(channel_.data(), &number, 1);
   stream.finish();

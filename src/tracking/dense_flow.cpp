@@ -10,7 +10,7 @@ static_assert(DenseFlow::kMaxInFlight < kRingSize && sizeof(Vec2) == sizeof(kern
 class DenseFlow::Impl {
  public:
   Impl(const FlowOptions& options, const Compute& compute)
-      : options_{options}, device_{open_device(compute).device} {}
+      : options_{options}, device_{open_device(compute)} {}
 
   void submit(const Frame& frame) {
     if (in_flight() == kMaxInFlight)
@@ -63,8 +63,8 @@ class DenseFlow::Impl {
     height_ = frame.height;
     const std::size_t pixels = std::size_t{1} * width_ * height_;
     for (Slot& slot : slots_) {
-      slot = {device_->allocate_host<Vec2>(pixels),
-              device_->allocate_host<std::uint8_t>(options_.validity ? pixels : 0),
+      slot = {device_->host_memory.allocate<Vec2>(pixels),
+              device_->host_memory.allocate<std::uint8_t>(options_.validity ? pixels : 0),
               device_->make_fence(), device_->make_fence()};
     }
     output_ = device_->make_stream();

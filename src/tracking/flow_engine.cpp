@@ -24,7 +24,7 @@ int levels_for(int width, int height) {
 
 FlowEngine::FlowEngine(Device& device, int width, int height, bool validity)
     : frames_{device, width, height, levels_for(width, height), 0}, stream_{device.make_stream()} {
-  memory_ = Arena{device, [&](Arena& arena) { lay_out(arena, validity); }};
+  memory_ = Arena{device.memory, [&](Arena& arena) { lay_out(arena, validity); }};
 }
 
 void FlowEngine::lay_out(Arena& arena, bool validity) {

@@ -22,7 +22,7 @@ FrameRing::FrameRing(Device& device, int width, int height, int levels, double b
   const auto lay_out = [&](Arena& arena) {
     for (Slot& slot : slots_) slot.pyramid = take_pyramid(arena, width, height, levels);
   };
-  pyramids_ = Arena{device, lay_out};
+  pyramids_ = Arena{device.memory, lay_out};
   for (Slot& slot : slots_) slot.uploaded = device.make_fence();
 }
 

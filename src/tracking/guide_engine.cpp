@@ -21,7 +21,7 @@ kernels::BlockField take_field(Arena& arena, const kernels::Pyramid& pyramid, in
 
 GuideEngine::GuideEngine(Device& device, const Plan& plan, const FrameRing& frames, Stream& stream)
     : plan_{plan}, frames_{frames} {
-  memory_ = Arena{device, [&](Arena& arena) { lay_out(arena); }};
+  memory_ = Arena{device.memory, [&](Arena& arena) { lay_out(arena); }};
   const kernels::Scene scene{kernels::whole_picture(frames.pyramid(0).level[0])};
   for (const Slot& slot : slots_) stream.copy(slot.scene, &scene, 1);
   stream.finish();

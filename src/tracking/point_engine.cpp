@@ -56,9 +56,9 @@ PointEngine::PointEngine(Device& device, const TrackerOptions& options, int widt
   }
   if (options.channel != Channel::luma) mixer_.emplace(device, options.channel, *track_);
   guides_.emplace(device, plan_, frames_, *track_);
-  lasting_ = Arena{device, [&](Arena& arena) { lay_out_lasting(arena); }};
+  lasting_ = Arena{device.memory, [&](Arena& arena) { lay_out_lasting(arena); }};
   for (Slot& slot : slots_) {
-    slot.zeroed = Arena{device, [&](Arena& arena) { lay_out_zeroed(arena, slot.state); }};
+    slot.zeroed = Arena{device.memory, [&](Arena& arena) { lay_out_zeroed(arena, slot.state); }};
     slot.prepared = device.make_fence();
     slot.nearly_followed = device.make_fence();
     slot.corners_found = device.make_fence();
@@ -196,8 +196,8 @@ void PointEngine::upload_requests(Slot& slot, std::span<const k::Request> reques
                                   Stream& stream) {
   if (slot.requests.size() < requests.size()) {
     const std::size_t room = std::bit_ceil(requests.size());
-    slot.host_requests = device_.allocate_host<k::Request>(room);
-    slot.requests = device_.allocate<k::Request>(room);
+    slot.host_requests = device_.host_memory.allocate<k::Request>(room);
+    slot.requests = device_.memory.allocate<k::Request>(room);
   }
   slot.state.requests = slot.requests.data();
   slot.state.request_count = static_cast<int>(requests.size());

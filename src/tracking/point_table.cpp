@@ -17,7 +17,7 @@ PointTable::PointTable(const PointTable& smaller, std::int64_t index, int rows, 
     matches_ = arena.take<kernels::Match>(rows);
     searches_ = arena.take<kernels::Search>(rows);
   };
-  memory_ = Arena{device, lay_out};
+  memory_ = Arena{device.memory, lay_out};
 
   std::vector<kernels::Point> vacant(rows);
   for (int row = 0; row < rows; ++row) vacant[row].slot = row;

@@ -40,7 +40,7 @@ const TrackerOptions& validated(const TrackerOptions& options) {
 class Tracker::Impl {
  public:
   Impl(const TrackerOptions& options, const Compute& compute)
-      : options_{validated(options)}, opened_{open_device(compute)} {}
+      : options_{validated(options)}, device_{open_device(compute)} {}
 
   void submit(const Frame& frame, const Canvas* canvas) {
     const ProfilerRange range{"submit"};
@@ -51,7 +51,7 @@ class Tracker::Impl {
 
     Slot& slot = slots_[submitted_ % kRingSize];
     if (std::cmp_less(slot.table.size(), engine_->capacity()))
-      slot.table = opened_.device->allocate_host<kernels::Point>(engine_->capacity());
+      slot.table = device_->host_memory.allocate<kernels::Point>(engine_->capacity());
     const bool shares_upload = canvas != nullptr && canvas->background.planes == frame.planes;
     const auto queued = engine_->submit(frame, requests_.take(), shares_upload, in_flight() == 0);
     queued.stream.record(*slot.tracked);
@@ -59,8 +59,7 @@ class Tracker::Impl {
     output_->copy(slot.table.data(), queued.table, slot.table.size());
     if (canvas != nullptr) {
       if (!overlay_) {
-        overlay_.emplace(*opened_.device, frame.width, frame.height,
-                         options_.max_points + added_rows_);
+        overlay_.emplace(*device_, frame.width, frame.height, options_.max_points + added_rows_);
       }
       overlay_->draw(*output_, overlay_options_, {queued.table, slot.table.size()}, *canvas,
                      shares_upload ? queued.uploaded : nullptr);
@@ -117,7 +116,7 @@ class Tracker::Impl {
     if (mask.format != PixelFormat::gray || mask.on_gpu)
       fail<UsageError>("the mask must be a gray picture in host memory");
     check_frame(mask, 1, "the mask");
-    mask_.emplace().assign(mask, *opened_.device);
+    mask_.emplace().assign(mask, *device_);
   }
 
   void set_overlay(const OverlayOptions& options) {
@@ -125,7 +124,7 @@ class Tracker::Impl {
     overlay_options_ = options;
   }
 
-  [[nodiscard]] const OpenDevice& opened() const { return opened_; }
+  [[nodiscard]] const Device* device() const { return device_.get(); }
 
  private:
   struct Slot {
@@ -153,7 +152,7 @@ class Tracker::Impl {
 
   void start(const Frame& frame) {
     const Frame* mask = mask_ ? &mask_->frame() : nullptr;
-    Device& device = *opened_.device;
+    Device& device = *device_;
     auto engine = std::make_unique<PointEngine>(device, options_, frame.width, frame.height, mask);
     for (Slot& slot : slots_) {
       slot.tracked = device.make_fence();
@@ -173,8 +172,8 @@ class Tracker::Impl {
 
   TrackerOptions options_;
   OverlayOptions overlay_options_;
-  OpenDevice opened_;
-  FrameClock clock_{opened_.device->backend()};
+  std::unique_ptr<Device> device_;
+  FrameClock clock_{device_->backend()};
   RequestQueue requests_{options_};
   std::optional<Picture> mask_;
   int added_rows_ = 0;
@@ -208,7 +207,7 @@ void Tracker::remove_point(std::int64_t id) { impl_->request(Request::Kind::remo
 void Tracker::restart() { impl_->restart(); }
 void Tracker::set_mask(const Frame& mask) { impl_->set_mask(mask); }
 void Tracker::set_overlay(const OverlayOptions& options) { impl_->set_overlay(options); }
-Backend Tracker::backend() const { return impl_->opened().device->backend(); }
-const std::string& Tracker::device_name() const { return impl_->opened().description; }
+Backend Tracker::backend() const { return impl_->device()->backend(); }
+const std::string& Tracker::device_name() const { return impl_->device()->name; }
 
 }  // namespace flowtrack

@@ -38,7 +38,7 @@ class Built {
     const kernels::Plane& plane = ring_.pyramid(0).level[0];
     const kernels::Grid grid{cell, kernels::divide_up(plane.width, cell),
                              kernels::divide_up(plane.height, cell)};
-    const auto best = device_->allocate<kernels::Key>(grid.size());
+    const auto best = device_->memory.allocate<kernels::Key>(grid.size());
     Picture uploaded;
     if (!mask.empty()) uploaded.upload(as_frame(mask), *device_, *stream_);
     stream_->find_corners({plane,

@@ -51,7 +51,7 @@ TEST_P(Api, TwentyRunsAtAnyThreadCountAndDepthGiveTheSameBits) {
 
 TEST_P(Api, EveryFormatAndPlaceOfTheSameLumaGivesTheSameTracks) {
   const auto expected = reference();
-  const auto device = open_device(compute()).device;
+  const auto device = open_device(compute());
   const auto stream = device->make_stream();
   for (const PixelFormat format :
        {PixelFormat::rgb, PixelFormat::bgr, PixelFormat::nv12, PixelFormat::gray}) {
@@ -67,7 +67,7 @@ TEST_P(Api, EveryFormatAndPlaceOfTheSameLumaGivesTheSameTracks) {
       if (format == PixelFormat::gray) {
         uploaded.upload(frame, *device, *stream);
         frame = uploaded.frame();
-        if (frame.on_gpu) frame.cuda_stream = cuda_stream(*stream);
+        frame.cuda_stream = stream->cuda_stream();
       }
       ASSERT_TRUE(tracker.track(frame) == expected[i]) << static_cast<int>(format);
     }

@@ -131,7 +131,7 @@ class CuvidDecoder final : public NvdecDecoder {
 
   int on_display(const CUVIDPARSERDISPINFO& picture) {
     CUVIDPROCPARAMS processing{.progressive_frame = 1,
-                               .output_stream = static_cast<CUstream>(cuda_stream(stream_))};
+                               .output_stream = static_cast<CUstream>(*stream_.cuda_stream())};
     unsigned long long address = 0;
     unsigned pitch = 0;
     check_cuvid(cuvid().cuvidMapVideoFrame(engine_.get(), picture.picture_index, &address, &pitch,

@@ -27,7 +27,7 @@ std::uint8_t* FrameStore::take() {
   if (const auto ready = free_.try_pop()) return *ready;
   if (const int frames = std::min(unallocated_, kFramesPerBlock); frames > 0) {
     const auto& block =
-        blocks_.emplace_back(device_->allocate<std::uint8_t>(frames * frame_bytes_));
+        blocks_.emplace_back(device_->memory.allocate<std::uint8_t>(frames * frame_bytes_));
     unallocated_ -= frames;
     for (int i = 0; i < frames; ++i) free_.push(block.data() + i * frame_bytes_);
   }
