@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/stop.hpp"
-#include "flowtrack/frame.hpp"
+#include "device/picture.hpp"
 #include "media/camera.hpp"
 #include "media/handles.hpp"
 #include "media/location.hpp"
@@ -30,7 +30,7 @@ struct InputOptions {
   bool realtime = false;       ///< deliver a file at its own pace
 
   DecoderChoice decoder = DecoderChoice::automatic;
-  std::optional<int> gpu;   ///< that takes the frames, if one does
+  Device* gpu = nullptr;    ///< that takes the frames, if one does; it outlives the Input
   int decode_sessions = 0;  ///< 0 is one for each of the GPU's engines
   int decode_memory_mib = 4096;
 

@@ -87,7 +87,7 @@ bool Run::open_input(const fs::path& mask, bool needs_colour) {
   reading.threads = options_.compute.threads;
   reading.wants_colour = needs_colour || draws();
   reading.wants_audio = !options_.video.empty();
-  if (report_.backend == Backend::cuda) reading.gpu = options_.compute.device;
+  if (report_.backend == Backend::cuda) reading.gpu = device_.get();
   input_ = std::make_unique<media::Input>(options_.input, reading, stop_);
   report_.width = input_->shape().width;
   report_.height = input_->shape().height;

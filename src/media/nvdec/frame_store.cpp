@@ -10,9 +10,8 @@ int stride_for(int width) { return kernels::divide_up(width, 64) * 64; }
 
 }  // namespace
 
-FrameStore::FrameStore(std::shared_ptr<Device> device, int width, int height, bool colour,
-                       int capacity)
-    : device_{std::move(device)},
+FrameStore::FrameStore(Memory memory, int width, int height, bool colour, int capacity)
+    : memory_{std::move(memory)},
       shape_{colour ? PixelFormat::nv12 : PixelFormat::gray, width, height},
       frame_bytes_{bytes_per_frame(width, height, colour)},
       unallocated_{capacity},
@@ -26,8 +25,7 @@ std::uint8_t* FrameStore::take() {
   constexpr int kFramesPerBlock = 32;
   if (const auto ready = free_.try_pop()) return *ready;
   if (const int frames = std::min(unallocated_, kFramesPerBlock); frames > 0) {
-    const auto& block =
-        blocks_.emplace_back(device_->memory.allocate<std::uint8_t>(frames * frame_bytes_));
+    const auto& block = blocks_.emplace_back(memory_.allocate<std::uint8_t>(frames * frame_bytes_));
     unallocated_ -= frames;
     for (int i = 0; i < frames; ++i) free_.push(block.data() + i * frame_bytes_);
   }

@@ -11,7 +11,7 @@ namespace flowtrack::media {
 /// fills frames; any may free them, and the store lives until the last is freed.
 class FrameStore : public std::enable_shared_from_this<FrameStore> {
  public:
-  FrameStore(std::shared_ptr<Device> device, int width, int height, bool colour, int capacity);
+  FrameStore(Memory memory, int width, int height, bool colour, int capacity);
 
   static std::size_t bytes_per_frame(int width, int height, bool colour);
 
@@ -24,7 +24,7 @@ class FrameStore : public std::enable_shared_from_this<FrameStore> {
  private:
   std::uint8_t* take();
 
-  std::shared_ptr<Device> device_;
+  Memory memory_;
   Frame shape_;
   std::size_t frame_bytes_;
   int unallocated_;

@@ -43,11 +43,11 @@ class NvdecSource::Worker {
   };
 
   void decode_segment() {
-    if (!stream_) stream_ = source_.device_->make_stream();
+    Device& gpu = *source_.context_.options.gpu;
+    if (!stream_) stream_ = gpu.make_stream();
     if (!decoder_) {
-      decoder_ = make_nvdec_decoder(*source_.context_.options.gpu, source_.codec_->codec_id,
-                                    source_.info.live, *stream_,
-                                    [this](const Surface& surface) { deliver(surface); });
+      decoder_ = make_nvdec_decoder(gpu.index, source_.codec_->codec_id, source_.info.live,
+                                    *stream_, [this](const Surface& surface) { deliver(surface); });
     }
     pending_.clear();
     while (const auto next = segment_->packets.pop()) {
@@ -111,7 +111,6 @@ NvdecSource::NvdecSource(std::unique_ptr<Demuxer> demuxer, SourceContext& contex
       codec_{own(avcodec_parameters_alloc())},
       splitter_{demuxer_->container().video()},
       strict_{strict},
-      device_{make_cuda_device(*context.options.gpu)},
       to_deliver_{kMaxSessions} {
   const InputOptions& options = context.options;
   info = demuxer_->describe();
@@ -123,8 +122,8 @@ NvdecSource::NvdecSource(std::unique_ptr<Demuxer> demuxer, SourceContext& contex
   const int useful = options.decode_sessions > 0 ? options.decode_sessions
                      : options.wants_colour      ? 1
                                                  : engines;
-  const std::size_t budget =
-      std::min(std::size_t{1} * options.decode_memory_mib << 20, free_gpu_memory(*options.gpu) / 2);
+  const std::size_t budget = std::min(std::size_t{1} * options.decode_memory_mib << 20,
+                                      free_gpu_memory(options.gpu->index) / 2);
   const auto frames = static_cast<int>(std::min<std::size_t>(
       budget / FrameStore::bytes_per_frame(codec_->width, codec_->height, options.wants_colour),
       1 << 20));
@@ -136,8 +135,9 @@ NvdecSource::NvdecSource(std::unique_ptr<Demuxer> demuxer, SourceContext& contex
   info.decoder = fmt::format("NVDEC, {} session{}", sessions_, sessions_ == 1 ? "" : "s");
 
   for (int i = 0; i < sessions_; ++i) {
-    stores_.push_back(std::make_shared<FrameStore>(device_, codec_->width, codec_->height,
-                                                   options.wants_colour, frames_per_session_));
+    stores_.push_back(std::make_shared<FrameStore>(options.gpu->memory, codec_->width,
+                                                   codec_->height, options.wants_colour,
+                                                   frames_per_session_));
   }
   try {
     for (const auto& store : stores_)

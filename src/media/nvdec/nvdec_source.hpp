@@ -44,7 +44,6 @@ class NvdecSource final : public Source {
   bool upright_;
   int sessions_ = 1;
   int frames_per_session_ = 0;
-  std::shared_ptr<Device> device_;
   std::vector<std::shared_ptr<FrameStore>> stores_;
 
   Queue<std::shared_ptr<Segment>> to_decode_{1};

@@ -41,8 +41,8 @@ std::unique_ptr<Source> open_container(const Location& location, SourceContext& 
   auto demuxer = std::make_unique<Demuxer>(location, context);
   int engines = 0;
   try {
-    if (!options.gpu) fail("the tracker is not on a GPU");
-    engines = nvdec_engines(*options.gpu, *demuxer->container().video().codecpar);
+    if (options.gpu == nullptr) fail("the tracker is not on a GPU");
+    engines = nvdec_engines(options.gpu->index, *demuxer->container().video().codecpar);
     if (automatic) require_nvdec_to_suit(*demuxer, options);
   } catch (const Error& error) {
     if (!automatic) fail("NVDEC cannot decode {}: {}", location.name, error.what());
