@@ -25,13 +25,14 @@ else()
 endif()
 
 flowtrack_module(render
-  render/colour.cpp render/flow_painter.cpp render/overlay.cpp render/text.cpp
+  render/colour.cpp render/flow_painter.cpp render/renderer.cpp render/text.cpp
+  render/trail_history.cpp
   USES flowtrack_device OpenCV::imgproc)
 
 flowtrack_module(tracking
   tracking/channel_mixer.cpp tracking/dense_flow.cpp tracking/flow_engine.cpp tracking/frame_clock.cpp
   tracking/frame_ring.cpp tracking/guide_engine.cpp tracking/plan.cpp tracking/point_engine.cpp
-  tracking/point_table.cpp tracking/request_queue.cpp tracking/tracker.cpp
+  tracking/point_table.cpp tracking/point_tracker.cpp tracking/request_queue.cpp tracking/tracker.cpp
   USES flowtrack_render)
 
 flowtrack_module(demo demo/artwork.cpp demo/scene.cpp USES OpenCV::imgproc)

@@ -31,6 +31,7 @@ struct Track {
   /// more can be trusted. Without, one less the forward-backward miss as a share of its limit. 1 at
   /// birth.
   float quality = 0;
+  bool added = false;  ///< by the caller, and not detected
 
   bool operator==(const Track&) const = default;
 };
@@ -129,7 +130,7 @@ class Tracker {
   [[nodiscard]] const std::string& device_name() const;
 
  private:
-  class Impl;
+  struct Impl;
   std::unique_ptr<Impl> impl_;
 };
 

@@ -4,7 +4,7 @@
 // blended once. So the picture is the same in whatever order they are drawn.
 #pragma once
 
-#include "kernels/points/state.hpp"
+#include "kernels/image/pyramid.hpp"
 
 namespace flowtrack::kernels {
 
@@ -19,11 +19,19 @@ struct Palette {
   unsigned outline = 0;
 };
 
+/// A point to be drawn.
+struct Mark {
+  Vec2 position;
+  int slot = 0;    ///< of its trail
+  int length = 0;  ///< the positions in its trail, this one included
+  std::uint8_t id_hue = 0;
+  bool stands_out = false;
+};
+
 struct Trails {
-  const Point* points = nullptr;
-  int rows = 0;
+  const Mark* marks = nullptr;
+  int count = 0;
   Vec2* history = nullptr;  ///< by slot, a ring of `kept` positions
-  int* length = nullptr;    ///< by slot, the positions in its ring
   int kept = 0;
   int newest = 0;  ///< this frame's place in every ring
 
@@ -32,22 +40,18 @@ struct Trails {
   }
 };
 
-/// One item per row.
+/// One item per mark.
 struct ExtendTrails {
   Trails trails;
 
-  [[nodiscard]] FT_INLINE int count() const { return trails.rows; }
+  [[nodiscard]] FT_INLINE int count() const { return trails.count; }
 
-  FT_INLINE void operator()(int row) const {
-    const Point& point = trails.points[row];
-    if (point.status != Status::live) return;
-    int& length = trails.length[point.slot];
-    length = point.verdict == Verdict::none ? smaller(length + 1, trails.kept) : 1;
-    trails.position(point.slot, 0) = point.position;
+  FT_INLINE void operator()(int item) const {
+    trails.position(trails.marks[item].slot, 0) = trails.marks[item].position;
   }
 };
 
-/// One item per row and piece: the point itself, then each segment of its trail.
+/// One item per mark and piece: the point itself, then each segment of its trail.
 struct InkTrails {
   Trails trails;
   const Palette* palette;
@@ -59,14 +63,14 @@ struct InkTrails {
   float full_speed;  ///< pixels a frame at the ramp's end
   Colouring colouring;
 
-  [[nodiscard]] FT_INLINE int count() const { return trails.rows * (segments + 1); }
+  [[nodiscard]] FT_INLINE int count() const { return trails.count * (segments + 1); }
 
   FT_INLINE void operator()(int item) const {
-    const Point& point = trails.points[item % trails.rows];
-    const int piece = item / trails.rows;
-    if (point.status != Status::live || piece >= trails.length[point.slot]) return;
+    const Mark& point = trails.marks[item % trails.count];
+    const int piece = item / trails.count;
+    if (piece >= point.length) return;
     if (piece == 0) {
-      ink_point(point.position, point.added ? 1.4F * radius : radius, colour_of(point));
+      ink_point(point.position, point.stands_out ? 1.4F * radius : radius, colour_of(point));
       return;
     }
     const float freshness = 1 - static_cast<float>(piece - 1) / static_cast<float>(segments);
@@ -75,12 +79,10 @@ struct InkTrails {
   }
 
  private:
-  [[nodiscard]] FT_INLINE unsigned colour_of(const Point& point) const {
-    constexpr int kGoldenStep = 97;  // successive ids land far apart on the wheel
-    if (colouring == Colouring::id)
-      return palette->wheel[point.id % Palette::kSize * kGoldenStep % Palette::kSize];
+  [[nodiscard]] FT_INLINE unsigned colour_of(const Mark& point) const {
+    if (colouring == Colouring::id) return palette->wheel[point.id_hue];
     // Motion over a few frames, so that noise does not make the colours flicker.
-    const int frames = smaller(trails.length[point.slot] - 1, 4);
+    const int frames = smaller(point.length - 1, 4);
     const Vec2 motion = (1 / static_cast<float>(larger(frames, 1))) *
                         (point.position - trails.position(point.slot, frames));
     const float share = std::sqrt(dot(motion, motion)) / full_speed;

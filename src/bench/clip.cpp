@@ -25,7 +25,7 @@ Clip Clip::from_input(const RunOptions& options, Device& device, const Stop& sto
   Clip clip;
   const auto stream = device.make_stream();
   for (media::InputFrame frame; clip.size() < kFrames && input.read(frame);)
-    clip.add(frame.tracked, device, *stream);
+    clip.add(frame.tracked(), device, *stream);
   if (clip.size() < 2) fail("{} has fewer than two frames", options.input.name);
   return clip;
 }
@@ -33,8 +33,8 @@ Clip Clip::from_input(const RunOptions& options, Device& device, const Stop& sto
 void Clip::add(const Frame& frame, Device& device, Stream& stream) {
   Frame luma = without_chroma(frame);
   luma.time.reset();
-  host_.emplace_back().assign(luma, device);
-  if (!device.is_host()) device_.emplace_back().upload(host_.back().frame(), device, stream);
+  const Frame& pinned = host_.emplace_back().assign(luma, device.host_memory);
+  if (!device.is_host()) device_.emplace_back().assign(pinned, device.memory, stream);
 }
 
 int Clip::frame_at(int step) const {

@@ -96,7 +96,7 @@ class EngineTimer {
 
   PointEngine::Queued run(const Requests& requests) {
     const PointEngine::Queued queued =
-        engine_.submit(workload_.clip.on_device(step_++), requests, false, true);
+        engine_.submit(workload_.clip.on_device(step_++), requests, true);
     queued.stream.finish();
     return queued;
   }
@@ -115,10 +115,11 @@ double upload_seconds(const Clip& clip, Device& device) {
   constexpr int kUploads = 200;
   Picture target;
   const auto stream = device.make_stream();
-  target.upload(clip.on_host(0), device, *stream);
+  target.assign(clip.on_host(0), device.memory, *stream);
   stream->finish();
   const Clock::time_point start = Clock::now();
-  for (int step = 0; step < kUploads; ++step) target.upload(clip.on_host(step), device, *stream);
+  for (int step = 0; step < kUploads; ++step)
+    target.assign(clip.on_host(step), device.memory, *stream);
   stream->finish();
   return seconds_since(start) / kUploads;
 }

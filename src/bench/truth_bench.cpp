@@ -83,13 +83,13 @@ Accuracies measure_accuracy(const Suite& suite, const std::filesystem::path& tru
       fail("{} goes on to frame {}, but {} has only {} frames", truth_file.string(), frames - 1,
            suite.run.input.name, index);
     }
-    if (suite.with_opencv) peer.track(full_range_gray(frame.tracked));
+    if (suite.with_opencv) peer.track(full_range_gray(frame.tracked()));
     theirs.add(index, peer.tracks());
     for (auto [query, end] = queries.equal_range(index); query != end; ++query) {
       tracker.place_point(query->second.id, query->second.position);
       if (suite.with_opencv) peer.add(query->second.id, query->second.position);
     }
-    ours.add(index, tracker.track(frame.tracked).tracks);
+    ours.add(index, tracker.track(frame.tracked()).tracks);
   }
 
   const auto row = [&](const char* engine, const std::string& preset, const Score& score) {

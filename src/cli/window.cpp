@@ -30,8 +30,7 @@ void Window::update() {
     changed = true;
   }
   if (!changed || view_.index < 0) return;
-  captioned_.assign(view_.picture.frame(), *host_);
-  draw_text(captioned_.canvas(), captions(), Corner::top_left);
+  draw_text(captioned_.assign(view_.picture.frame()), captions(), Corner::top_left);
   screen_.show(captioned_.frame(), view_.sample_aspect, clicked_);
 }
 
@@ -45,7 +44,8 @@ void Window::on_key(SDL_Keycode key) {
 }
 
 void Window::on_point_key(SDL_Keycode key) {
-  if (key == SDLK_r) viewer_.post([](Tracker& tracker) { tracker.restart(); });
+  if (key == SDLK_r)
+    viewer_.post([](PointTracker& tracker, OverlayOptions&) { tracker.restart(); });
   if (key != SDLK_t && key != SDLK_c) return;
   OverlayOptions& overlay = *overlay_;
   if (key == SDLK_t) overlay.trail = overlay.trail != 0 ? 0 : trail_;
@@ -56,7 +56,7 @@ void Window::on_point_key(SDL_Keycode key) {
     notice_ = fmt::format("coloured by {}", kNames[next]);
     noticed_ = Clock::now();
   }
-  viewer_.post([overlay](Tracker& tracker) { tracker.set_overlay(overlay); });
+  viewer_.post([overlay](PointTracker&, OverlayOptions& drawn) { drawn = overlay; });
 }
 
 void Window::on_click(const SDL_MouseButtonEvent& click) {
@@ -68,7 +68,8 @@ void Window::on_click(const SDL_MouseButtonEvent& click) {
     return;
   if (click.button == SDL_BUTTON_LEFT) {
     clicked_.push_back(place);
-    viewer_.post([place](Tracker& tracker) { tracker.add_point_from_last_frame(place); });
+    viewer_.post(
+        [place](PointTracker& tracker, OverlayOptions&) { tracker.add_point(place, true); });
   }
   const auto distance = [&](const Track& track) {
     return std::hypot(track.position.x - place.x, track.position.y - place.y);
@@ -76,7 +77,8 @@ void Window::on_click(const SDL_MouseButtonEvent& click) {
   const auto nearest = std::ranges::min_element(view_.tracks, {}, distance);
   if (click.button == SDL_BUTTON_RIGHT && nearest != view_.tracks.end() &&
       distance(*nearest) * screen_.zoom() <= kReach) {
-    viewer_.post([id = nearest->id](Tracker& tracker) { tracker.remove_point(id); });
+    viewer_.post(
+        [id = nearest->id](PointTracker& tracker, OverlayOptions&) { tracker.remove_point(id); });
   }
 }
 

@@ -27,7 +27,6 @@ class Window {
   Viewer& viewer_;
   Stop& stop_;
   Screen screen_;
-  std::unique_ptr<Device> host_ = make_cpu_device(1);
   Viewer::View view_;
   Picture captioned_;
   std::optional<OverlayOptions> overlay_;

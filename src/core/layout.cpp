@@ -43,4 +43,17 @@ void copy_rows(std::uint8_t* to, std::ptrdiff_t to_stride, const std::uint8_t* f
   }
 }
 
+void copy_frame(const Frame& to, const Frame& from) {
+  for (int plane = 0; plane < 3; ++plane) {
+    copy_rows(writable(to, plane), to.strides[plane], from.planes[plane], from.strides[plane],
+              plane_extent(from, plane));
+  }
+}
+
+Frame without_chroma(Frame frame) {
+  if (frame.format == PixelFormat::nv12 || frame.format == PixelFormat::yuv420)
+    frame.format = PixelFormat::gray;
+  return frame;
+}
+
 }  // namespace flowtrack

@@ -24,5 +24,15 @@ void check_frame(const Frame& frame, int planes = 1, std::string_view what = "th
 /// Between host pictures.
 void copy_rows(std::uint8_t* to, std::ptrdiff_t to_stride, const std::uint8_t* from,
                std::ptrdiff_t from_stride, Extent extent);
+void copy_frame(const Frame& to, const Frame& from);
+
+/// A Frame promises callers that their pixels are only read. This is for those that are ours to
+/// write: a Picture's, or a Canvas's.
+inline std::uint8_t* writable(const Frame& frame, int plane) {
+  return const_cast<std::uint8_t*>(frame.planes[plane]);
+}
+
+/// The first plane alone, which is all that tracking needs of a YUV frame.
+Frame without_chroma(Frame frame);
 
 }  // namespace flowtrack

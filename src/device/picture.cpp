@@ -1,54 +1,56 @@
 #include "device/picture.hpp"
 
+#include "kernels/image/pyramid.hpp"
+
 namespace flowtrack {
 
-void Picture::shape_like(const Frame& like, Device& device, Place place) {
+const Frame& Picture::reshape(const Frame& like, const Memory& memory) {
+  frame_ = {like.format, like.width, like.height, {}, {}, like.time, like.colour, memory.is_gpu};
   std::array<std::size_t, 4> offsets{};
   for (int plane = 0; plane < 3; ++plane) {
-    const Extent extent = plane_extent(like, plane);
-    canvas_.strides[plane] = extent.row_bytes;
+    const Extent extent = plane_extent(frame_, plane);
+    frame_.strides[plane] = extent.row_bytes;
     offsets[plane + 1] = offsets[plane] + static_cast<std::size_t>(extent.row_bytes) * extent.rows;
   }
-  if (pixels_.size() < offsets.back()) {
-    pixels_ = place == Place::host ? device.host_memory.allocate<std::uint8_t>(offsets.back())
-                                   : device.memory.allocate<std::uint8_t>(offsets.back());
+  if (capacity_ < offsets.back() || owner_.use_count() != 1) {
+    owner_ = memory.allocate_bytes(offsets.back());
+    capacity_ = offsets.back();
   }
-  Frame& frame = canvas_.background;
-  frame = {like.format,     like.width, like.height, {},
-           canvas_.strides, like.time,  like.colour, place == Place::device && !device.is_host()};
-  for (int plane = 0; plane < 3; ++plane) {
-    frame.planes[plane] = canvas_.planes[plane] = pixels_.data() + offsets[plane];
-  }
+  for (int plane = 0; plane < 3; ++plane)
+    frame_.planes[plane] = static_cast<std::uint8_t*>(owner_.get()) + offsets[plane];
+  return frame_;
 }
 
-void Picture::assign(const Frame& from, Device& device) {
-  shape_like(from, device, Place::host);
-  for (int plane = 0; plane < 3; ++plane) {
-    copy_rows(canvas_.planes[plane], canvas_.strides[plane], from.planes[plane],
-              from.strides[plane], plane_extent(from, plane));
-  }
+const Frame& Picture::assign(const Frame& from, const Memory& memory) {
+  copy_frame(reshape(from, memory), from);
+  return frame_;
 }
 
-void Picture::upload(const Frame& from, Device& device, Stream& stream) {
-  shape_like(from, device, Place::device);
+const Frame& Picture::assign(const Frame& from, const Memory& memory, Stream& stream) {
+  copy_frame(reshape(from, memory), from, stream);
+  return frame_;
+}
+
+Picture Picture::filled_by(const Stream& stream) const {
+  Picture copy = *this;
+  copy.frame_.cuda_stream = stream.cuda_stream();
+  return copy;
+}
+
+void copy_frame(const Frame& to, const Frame& from, Stream& stream) {
   stream.await_pixels(from);
-  copy_frame(stream, canvas_, from);
-}
-
-void copy_frame(Stream& stream, const Canvas& to, const Frame& from) {
   for (int plane = 0; plane < 3; ++plane) {
     const Extent extent = plane_extent(from, plane);
     if (extent.rows == 0 || to.planes[plane] == from.planes[plane]) continue;
-    stream.copy_rows(to.planes[plane], to.strides[plane], from.planes[plane], from.strides[plane],
-                     extent);
+    stream.copy_rows(writable(to, plane), to.strides[plane], from.planes[plane],
+                     from.strides[plane], extent);
   }
 }
 
-Frame without_chroma(Frame frame) {
-  if (frame.format == PixelFormat::nv12 || frame.format == PixelFormat::yuv420) {
-    frame.format = PixelFormat::gray;
-  }
-  return frame;
+kernels::Plane as_plane(const Frame& frame, int plane) {
+  const int halvings = plane > 0 ? 1 : 0;
+  return {writable(frame, plane), static_cast<int>(frame.strides[plane]),
+          (frame.width + halvings) >> halvings, (frame.height + halvings) >> halvings};
 }
 
 }  // namespace flowtrack

@@ -1,36 +1,42 @@
+// A Frame is the one view of pixels, to read or to draw on, and a Picture is the one owner.
 #pragma once
 
 #include "device/device.hpp"
 
 namespace flowtrack {
 
-/// A frame that owns its pixels, with rows that follow each other without a gap.
+/// Copies share the pixels, and a picture that is shared is never written again.
 class Picture {
  public:
-  enum class Place : std::uint8_t { host, device };
+  Picture() = default;
+  /// Of pixels that `owner` keeps alive, such as a decoder's.
+  Picture(const Frame& frame, std::shared_ptr<void> owner)
+      : frame_{frame}, owner_{std::move(owner)} {}
 
-  /// Takes the format, size and colour coding of `like`. Allocates only if it has to grow.
-  void shape_like(const Frame& like, Device& device, Place place);
-
+  /// Takes the format, size, time and colour coding of `like`, with no gaps between rows. It keeps
+  /// its pixels' memory if it can, so always pass the same kind.
+  const Frame& reshape(const Frame& like, const Memory& memory);
   /// Becomes a copy of a host frame.
-  void assign(const Frame& from, Device& device);
+  const Frame& assign(const Frame& from, const Memory& memory = heap());
+  /// Becomes a copy of any frame, when `stream` gets there.
+  const Frame& assign(const Frame& from, const Memory& memory, Stream& stream);
 
-  /// Becomes a copy of `from` on the device, when `stream` gets there.
-  void upload(const Frame& from, Device& device, Stream& stream);
+  /// A copy whose readers wait for the work that `stream` has by then.
+  [[nodiscard]] Picture filled_by(const Stream& stream) const;
 
-  [[nodiscard]] const Frame& frame() const { return canvas_.background; }
-  /// For drawing on it in place.
-  [[nodiscard]] const Canvas& canvas() const { return canvas_; }
+  [[nodiscard]] const Frame& frame() const { return frame_; }
+  [[nodiscard]] bool empty() const { return owner_ == nullptr; }
 
  private:
-  Buffer<std::uint8_t> pixels_;
-  Canvas canvas_;
+  Frame frame_;
+  std::shared_ptr<void> owner_;
+  std::size_t capacity_ = 0;  ///< in bytes, if it allocated them
 };
 
-/// Queues a copy of all of `from`'s planes to those of `to`.
-void copy_frame(Stream& stream, const Canvas& to, const Frame& from);
+/// Queues a copy of all of `from`'s planes, once they are filled, to those of `to`.
+void copy_frame(const Frame& to, const Frame& from, Stream& stream);
 
-/// The first plane alone, which is all that tracking needs of a YUV frame.
-Frame without_chroma(Frame frame);
+/// As the kernels take it. The width is in samples, of which `nv12` interleaves two kinds.
+kernels::Plane as_plane(const Frame& frame, int plane = 0);
 
 }  // namespace flowtrack

@@ -15,13 +15,14 @@ namespace {
 /// A time on the command line names the frame that it would be printed for.
 constexpr double kTimeTolerance = 0.0005;
 
-Frame view_of(const AVFrame& frame, Frame shape) {
-  shape.on_gpu = frame.format == AV_PIX_FMT_CUDA;
-  if (frame.format == AV_PIX_FMT_NV12 || shape.on_gpu) shape.format = PixelFormat::nv12;
-  if (frame.data[1] == nullptr) shape.format = PixelFormat::gray;
-  shape.planes = {frame.data[0], frame.data[1], frame.data[2]};
-  shape.strides = {frame.linesize[0], frame.linesize[1], frame.linesize[2]};
-  return shape;
+Picture adopt(FramePtr frame, Frame shape) {
+  if (!frame) return {};
+  shape.on_gpu = frame->format == AV_PIX_FMT_CUDA;
+  if (frame->format == AV_PIX_FMT_NV12 || shape.on_gpu) shape.format = PixelFormat::nv12;
+  if (frame->data[1] == nullptr) shape.format = PixelFormat::gray;
+  shape.planes = {frame->data[0], frame->data[1], frame->data[2]};
+  shape.strides = {frame->linesize[0], frame->linesize[1], frame->linesize[2]};
+  return {shape, std::move(frame)};
 }
 
 }  // namespace
@@ -58,13 +59,10 @@ class Input::Impl {
         levels_ ? levels_->narrow(*decoded.frame) : Levels::Narrowed{std::move(decoded.frame)};
     out.position = seconds(out.ticks);
     shape_.time = clock_->advance(out.position, possible_loss());
-    out.picture = view_of(*pixels, shape_);
-    out.tracked = luma ? view_of(*luma, shape_) : out.picture;
-    out.pixels = std::move(pixels);
-    out.luma = std::move(luma);
-    out.tracked_as_before = as_before ? view_of(*as_before, shape_) : Frame{};
-    out.luma_as_before = std::move(as_before);
-    out.may_drop = out.ticks > 0 && out.position >= opening_seconds_ && !out.luma_as_before;
+    out.picture = adopt(std::move(pixels), shape_);
+    out.luma = adopt(std::move(luma), shape_);
+    out.luma_as_before = adopt(std::move(as_before), shape_);
+    out.may_drop = out.ticks > 0 && out.position >= opening_seconds_ && out.luma_as_before.empty();
 
     out.captured = decoded.captured;
     if (options_.realtime && !source_->info.live) {

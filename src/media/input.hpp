@@ -42,14 +42,11 @@ struct InputOptions {
 
 struct InputFrame {
   /// `yuv420` or `nv12`; from NVDEC without colour, `gray`.
-  Frame picture;
-  /// What to track: the picture or, for deep input, its luma spread over all 8 bits.
-  Frame tracked;
-  /// Empty, but where deep input has just got a new stretch: `tracked` with the one before.
-  Frame tracked_as_before;
-  FramePtr pixels;  ///< own what those three show
-  FramePtr luma;
-  FramePtr luma_as_before;
+  Picture picture;
+  /// Of deep input, where it differs from the picture's: the luma spread over all 8 bits.
+  Picture luma;
+  /// Where deep input has just got a new stretch: the luma with the one before.
+  Picture luma_as_before;
 
   std::int64_t index = 0;
   std::int64_t ticks = 0;  ///< time and length, in the time base of the Description
@@ -60,6 +57,8 @@ struct InputFrame {
   bool may_drop = true;          ///< if the source is live and a newer frame has come
   bool after_gap = false;        ///< a stream was lost before it
   std::vector<PacketPtr> audio;  ///< `read` adds to it what plays up to this frame's end
+
+  [[nodiscard]] const Frame& tracked() const { return (luma.empty() ? picture : luma).frame(); }
 };
 
 struct InputStatus {

@@ -43,7 +43,7 @@ Mask read_mask(const std::string& file) {
   // Lossy compression leaves a haze on the black beside an edge.
   constexpr int kHaze = 24;
   const bool lossy = av_match_ext(file.c_str(), "jpg,jpeg,webp,avif") != 0;
-  const Frame& luma = image.picture;
+  const Frame& luma = image.picture.frame();
   const int black = (luma.colour.full_range ? 0 : 16) + (lossy ? kHaze : 0);
   Mask mask{luma.width, luma.height,
             std::vector<std::uint8_t>(static_cast<std::size_t>(luma.width) * luma.height)};

@@ -25,9 +25,9 @@ VideoReader& VideoReader::operator=(VideoReader&&) noexcept = default;
 VideoReader::~VideoReader() = default;
 
 const Frame* VideoReader::next() {
-  return impl_->input.read(impl_->frame) ? &impl_->frame.tracked : nullptr;
+  return impl_->input.read(impl_->frame) ? &impl_->frame.tracked() : nullptr;
 }
-const Frame& VideoReader::picture() const { return impl_->frame.picture; }
+const Frame& VideoReader::picture() const { return impl_->frame.picture.frame(); }
 bool VideoReader::damaged() const { return impl_->input.status().damage > 0; }
 
 }  // namespace flowtrack

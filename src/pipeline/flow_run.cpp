@@ -21,20 +21,17 @@ class FlowStage final : public Stage {
   /// Flow is only ever taken between two frames of one stretch. A frame that has two ends a pair
   /// with the old one, and starts the next with the new.
   void submit(Job& job) override {
-    const bool has_two = job.input.tracked_as_before.width > 0;
-    if (has_two) submit(job.input.tracked_as_before, job, job.flow);
-    submit(job.frame, job, has_two ? between_stretches_ : job.flow);
+    const bool has_two = !job.input.luma_as_before.empty();
+    if (has_two) submit(job.input.luma_as_before.frame(), job, job.flow);
+    submit(job.input.tracked(), job, has_two ? between_stretches_ : job.flow);
   }
 
   void collect(Job& job) override {
     while (!in_flight_.empty() && in_flight_.front().first == &job) collect_oldest();
     if (!painter_) return;
-    if (job.canvas.background.on_gpu) {
-      copy_frame(*download_, job.canvas, job.canvas.background);
-      download_->finish();
-    }
-    job.view.shape_like(painter_->shape(), device_, Picture::Place::host);
-    painter_->paint(job.flow, job.picture.frame(), job.view.canvas());
+    picture_.assign(job.input.picture.frame(), device_.host_memory, *download_);
+    download_->finish();
+    painter_->paint(job.flow, picture_.frame(), job.drawing.reshape(painter_->shape(), heap()));
   }
 
  private:
@@ -55,6 +52,7 @@ class FlowStage final : public Stage {
   Device& device_;
   DenseFlow dense_;
   std::optional<FlowPainter> painter_;
+  Picture picture_;
   std::unique_ptr<Stream> download_ = device_.make_stream();
 };
 
@@ -81,7 +79,7 @@ class FlowFilesSink final : public Sink {
           "{} can show one pair of frames, but {} has more; name a video such as flow.mp4",
           picture_->name(), input_);
     }
-    if (picture_ != nullptr) picture_->write(media::encode_png(job.view.frame()));
+    if (picture_ != nullptr) picture_->write(media::encode_png(job.drawing.frame()));
   }
 
   void finish() override {}

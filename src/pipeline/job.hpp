@@ -10,18 +10,17 @@ namespace flowtrack {
 
 /// One frame's trip through the pipeline. A fixed number go round, and keep their memory.
 struct Job {
-  media::InputFrame input;
-  Frame frame;    ///< what the stage works on
-  Canvas canvas;  ///< what it draws on and to, if anything is drawn
-  Picture picture;
-  Picture pinned;  ///< a copy of what the stage works on, which uploads fast
+  media::InputFrame input;  ///< the stages get its pictures where the device can read them
   TrackedFrame tracked;
   FlowField flow;
-  Picture view;  ///< for a stage that draws something other than the picture
+  Picture drawing;  ///< on the host
 
-  [[nodiscard]] const Frame& drawing() const {
-    return (view.frame().width > 0 ? view : picture).frame();
-  }
+  /// Room for each of the input's pictures on its way to a GPU.
+  struct Upload {
+    Picture pinned;
+    Picture resident;
+  };
+  std::array<Upload, 3> uploads;
 };
 
 class Stage {

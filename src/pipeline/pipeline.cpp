@@ -91,7 +91,7 @@ void Pipeline::read() {
       const ProfilerRange range{"read"};
       const Stopwatch busy{totals_.stages[kReadStage].seconds};
       if (!parts_.input.read((*job)->input)) break;
-      stage_frame(**job);
+      upload(**job);
     }
     if (live_) overtake(**job);
     queues_.front().push(*job);
@@ -99,26 +99,20 @@ void Pipeline::read() {
   queues_.front().close();
 }
 
-/// The decoder still refers to its frames, so drawing needs a copy; and so does a fast upload.
-void Pipeline::stage_frame(Job& job) const {
-  const Frame& picture = job.input.picture;
-  const bool in_colour = parts_.stage.needs_colour();
-  job.frame = in_colour ? picture : job.input.tracked;
-  const bool tracks_picture = job.frame.planes == picture.planes;
-  if (parts_.draws && picture.on_gpu) {
-    job.picture.shape_like(picture, parts_.device, Picture::Place::host);
-    job.canvas = job.picture.canvas();
-    job.canvas.background = picture;
-  } else if (parts_.draws) {
-    job.picture.assign(picture, parts_.device);
-    job.canvas = job.picture.canvas();
-  }
-  if (parts_.draws && tracks_picture) {
-    job.frame = job.canvas.background;
-  } else if (!job.frame.on_gpu && !parts_.device.is_host()) {
-    job.pinned.assign(in_colour ? job.frame : without_chroma(job.frame), parts_.device);
-    job.frame = job.pinned.frame();
-  }
+void Pipeline::upload(Job& job) const {
+  const Device& device = parts_.device;
+  const auto make_resident = [&](Picture& picture, bool in_colour, Job::Upload& room) {
+    if (picture.empty() || picture.frame().on_gpu || device.is_host()) return;
+    room.pinned.assign(in_colour ? picture.frame() : without_chroma(picture.frame()),
+                       device.host_memory);
+    room.resident.assign(room.pinned.frame(), device.memory, *uploads_);
+    picture = room.resident.filled_by(*uploads_);
+  };
+  media::InputFrame& input = job.input;
+  const bool in_colour = parts_.draws || parts_.stage.needs_colour();
+  if (in_colour || input.luma.empty()) make_resident(input.picture, in_colour, job.uploads[0]);
+  make_resident(input.luma, false, job.uploads[1]);
+  make_resident(input.luma_as_before, false, job.uploads[2]);
 }
 
 /// Drops the frame that waits for the stage, if there is one; `job` inherits what it carried.
@@ -170,7 +164,7 @@ void Pipeline::collect(Job& job) {
   const double latency = seconds_since(job.input.captured);
   totals_.capture_to_result.add(latency);
   totals_.decode_to_result.add(seconds_since(job.input.decoded));
-  if (job.frame.on_gpu) job.input.pixels.reset();  // NVDEC is waiting for the room
+  job.input.picture = job.input.luma = job.input.luma_as_before = {};  // the decoder needs the room
   if (parts_.viewer != nullptr) parts_.viewer->present(job, sample_aspect_, latency);
   {
     const std::lock_guard lock{mutex_};

@@ -65,7 +65,7 @@ class Pipeline {
   void launch(std::function<void()> body);
   void cancel();
   void read();
-  void stage_frame(Job& job) const;
+  void upload(Job& job) const;
   void overtake(Job& job);
   void process();
   void collect(Job& job);
@@ -77,6 +77,7 @@ class Pipeline {
   double sample_aspect_;
   int depth_;  ///< of the stage: frames in flight
   std::vector<Job> jobs_;
+  std::unique_ptr<Stream> uploads_ = parts_.device.make_stream();
   Queue<Job*> free_;
   std::deque<Queue<Job*>> queues_;  ///< before the stage, then before each sink
 

@@ -21,7 +21,7 @@ class VideoSink final : public Sink {
   [[nodiscard]] std::string encoder_name() const { return writer_.encoder_name(); }
 
   void write(Job& job) override {
-    writer_.write(job.drawing(), job.input.ticks, job.input.length);
+    writer_.write(job.drawing.frame(), job.input.ticks, job.input.length);
     writer_.write_audio(job.input.audio);
   }
 

@@ -43,7 +43,7 @@ class TableSink final : public Sink {
   std::vector<std::unique_ptr<TableWriter>> writers_;
 };
 
-void apply_mask(const std::filesystem::path& file, const Frame& shape, Tracker& tracker) {
+void apply_mask(const std::filesystem::path& file, const Frame& shape, PointTracker& tracker) {
   const media::Mask mask = media::read_mask(file.string());
   if (mask.width != shape.width || mask.height != shape.height) {
     fail("the mask {} is {}x{}, but the upright picture is {}x{}", file.string(), mask.width,
@@ -65,8 +65,7 @@ Report run_track(const RunOptions& options, const TrackOptions& track, const Sto
   for (const std::filesystem::path& name : track.tracks)
     check_format_of_name(name, "tracks", {".csv", ".npz"});
   check_format_of_name(track.events, "events", {".csv"});
-  TrackStage stage{track.settings, run.compute(), track.points.points, run.draws(),
-                   audience.viewer};
+  TrackStage stage{track.settings, run.device(), track.points.points, run.draws(), audience.viewer};
   if (!run.open_input(track.mask, stage.needs_colour())) return run.report();
   const Frame shape = run.input().shape();
   track.points.check_inside(shape.width, shape.height);

@@ -25,27 +25,28 @@ TrackerOptions with_room_for(TrackerOptions options, std::span<const AddedPoint>
 
 }  // namespace
 
-TrackStage::TrackStage(const Settings& settings, const Compute& compute,
-                       std::span<const AddedPoint> points, bool draws, Viewer* viewer)
+TrackStage::TrackStage(const Settings& settings, Device& device, std::span<const AddedPoint> points,
+                       bool draws, Viewer* viewer)
     : settings_{settings},
       points_{points},
       draws_{draws},
       viewer_{viewer},
       lost_{first_id_after(points)},
-      tracker_{with_room_for(settings.tracker, points, viewer != nullptr), compute} {
-  tracker_.set_overlay(settings.overlay);
-}
+      device_{device},
+      tracker_{device, with_room_for(settings.tracker, points, viewer != nullptr)},
+      renderer_{device, settings.tracker.max_points} {}
 
 void TrackStage::submit(Job& job) {
   for (; placed_ < points_.size() && points_[placed_].frame <= job.input.index; ++placed_) {
     tracker_.place_point(points_[placed_].id, points_[placed_].position);
   }
   if (viewer_ != nullptr) {
-    for (const Viewer::Command& command : viewer_->take_commands()) command(tracker_);
+    for (const Viewer::Command& command : viewer_->take_commands())
+      command(tracker_, settings_.overlay);
   }
   // Anchors check every point against its own look; nothing else can vouch for it after a gap.
   if (job.input.after_gap && !settings_.tracker.anchors) tracker_.restart();
-  tracker_.submit(job.frame, draws_ ? &job.canvas : nullptr);
+  tracker_.submit(needs_colour() ? job.input.picture.frame() : job.input.tracked());
 }
 
 void TrackStage::collect(Job& job) {
@@ -58,10 +59,14 @@ void TrackStage::collect(Job& job) {
     ++totals_.events[event.kind];
     totals_.tracks += event.kind == EventKind::born ? 1 : 0;
   }
-  if (draws_ && settings_.caption) {
+  if (!draws_) return;
+  const Frame& picture = job.input.picture.frame();
+  renderer_.draw(job.drawing.reshape(picture, device_.host_memory), picture, result,
+                 settings_.overlay);
+  if (settings_.caption) {
     const std::string line = fmt::format("frame {}   {:.3f} s   {} points", result.index,
                                          result.time, result.tracks.size());
-    draw_text(job.picture.canvas(), {&line, 1}, Corner::bottom_left);
+    draw_text(job.drawing.frame(), {&line, 1}, Corner::bottom_left);
   }
 }
 

@@ -3,6 +3,8 @@
 #include "formats/points_file.hpp"
 #include "pipeline/lost_points.hpp"
 #include "pipeline/report.hpp"
+#include "render/renderer.hpp"
+#include "tracking/point_tracker.hpp"
 
 namespace flowtrack {
 
@@ -10,7 +12,7 @@ namespace flowtrack {
 class TrackStage final : public Stage {
  public:
   /// `points` must outlive it. A viewer's clicks become points too.
-  TrackStage(const Settings& settings, const Compute& compute, std::span<const AddedPoint> points,
+  TrackStage(const Settings& settings, Device& device, std::span<const AddedPoint> points,
              bool draws, Viewer* viewer);
 
   void submit(Job& job) override;
@@ -20,7 +22,7 @@ class TrackStage final : public Stage {
   }
   [[nodiscard]] bool may_drop(std::int64_t index) const override;
 
-  [[nodiscard]] Tracker& tracker() { return tracker_; }
+  [[nodiscard]] PointTracker& tracker() { return tracker_; }
   [[nodiscard]] const PointTotals& totals() const { return totals_; }
   [[nodiscard]] const LostPoints& lost() const { return lost_; }
   /// Those whose frame has not come.
@@ -34,7 +36,9 @@ class TrackStage final : public Stage {
   Viewer* viewer_;
   PointTotals totals_;
   LostPoints lost_;
-  Tracker tracker_;
+  Device& device_;
+  PointTracker tracker_;
+  Renderer renderer_;
 };
 
 }  // namespace flowtrack

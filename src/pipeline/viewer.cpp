@@ -17,7 +17,7 @@ void Viewer::await_turn(double time, const Stop& stop) {
 
 void Viewer::present(const Job& job, double sample_aspect, double latency) {
   const std::lock_guard lock{mutex_};
-  newest_.picture.assign(job.drawing(), *host_);
+  newest_.picture.assign(job.drawing.frame());
   newest_.tracks = job.tracked.tracks;
   newest_.index = job.input.index;
   newest_.sample_aspect = sample_aspect;

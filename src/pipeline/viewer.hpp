@@ -4,8 +4,8 @@
 #include <mutex>
 #include <vector>
 
-#include "device/cpu_device.hpp"
 #include "pipeline/job.hpp"
+#include "tracking/point_tracker.hpp"
 
 namespace flowtrack {
 
@@ -20,7 +20,7 @@ class Viewer {
     double latency = 0;
     std::int64_t presented = 0;  ///< frames so far, seen or not
   };
-  using Command = std::function<void(Tracker&)>;
+  using Command = std::function<void(PointTracker&, OverlayOptions&)>;
 
   // For the pipeline.
 
@@ -43,7 +43,6 @@ class Viewer {
   [[nodiscard]] bool can_pause() const { return can_pause_; }
 
  private:
-  std::unique_ptr<Device> host_ = make_cpu_device(1);
   std::mutex mutex_;
   View newest_;
   bool fresh_ = false;

@@ -24,28 +24,28 @@ Rgb wheel_colour(double turn) {
   return hue((sixth + place / kSteps[sixth]) / 6);
 }
 
-cv::Mat plane_of(const Canvas& canvas, int plane) {
-  const Extent extent = plane_extent(canvas.background, plane);
-  return {extent.rows, extent.row_bytes, CV_8U, canvas.planes[plane],
+cv::Mat plane_of(const Frame& canvas, int plane) {
+  const Extent extent = plane_extent(canvas, plane);
+  return {extent.rows, extent.row_bytes, CV_8U, writable(canvas, plane),
           static_cast<std::size_t>(canvas.strides[plane])};
 }
 
 /// The columns of a canvas from the even `left` on.
-Canvas part_of(Canvas canvas, int left, int width) {
-  canvas.background.width = width;
+Frame part_of(Frame canvas, int left, int width) {
+  canvas.width = width;
   canvas.planes = {canvas.planes[0] + left, canvas.planes[1] + left / 2,
                    canvas.planes[2] + left / 2};
   return canvas;
 }
 
-void copy_picture(const Frame& picture, const Canvas& canvas) {
+void copy_picture(const Frame& picture, const Frame& canvas) {
   for (int plane = 0; plane < (picture.format == PixelFormat::nv12 ? 1 : 3); ++plane) {
-    copy_rows(canvas.planes[plane], canvas.strides[plane], picture.planes[plane],
+    copy_rows(writable(canvas, plane), canvas.strides[plane], picture.planes[plane],
               picture.strides[plane], plane_extent(picture, plane));
   }
   if (picture.format != PixelFormat::nv12) return;
   std::array chroma{plane_of(canvas, 1), plane_of(canvas, 2)};
-  cv::split(cv::Mat{chroma[0].size(), CV_8UC2, const_cast<std::uint8_t*>(picture.planes[1]),
+  cv::split(cv::Mat{chroma[0].size(), CV_8UC2, writable(picture, 1),
                     static_cast<std::size_t>(picture.strides[1])},
             chroma.data());
 }
@@ -102,14 +102,14 @@ FlowPainter::FlowPainter(const Frame& shape, FlowView view, double full_scale)
   }
 }
 
-void FlowPainter::paint(const FlowField& flow, const Frame& picture, const Canvas& canvas) {
+void FlowPainter::paint(const FlowField& flow, const Frame& picture, const Frame& canvas) {
   if (view_ != FlowView::colour) {
-    const Canvas left = part_of(canvas, 0, picture.width);
+    const Frame left = part_of(canvas, 0, picture.width);
     copy_picture(picture, left);
     if (!flow.empty()) paint_arrows(flow, left);
   }
   if (view_ != FlowView::arrows) {
-    const Canvas right = part_of(canvas, shape_.width - picture.width, picture.width);
+    const Frame right = part_of(canvas, shape_.width - picture.width, picture.width);
     const float scale = full_scale_ > 0 ? full_scale_ : scale_.update(flow);
     paint_colours(flow, scale, right);
     paint_legend(scale, right);
@@ -123,15 +123,15 @@ unsigned FlowPainter::colour_of(Vec2 vector, float scale) const {
                 static_cast<int>(to_table * vector.x + kWheelRadius + 0.5F)];
 }
 
-void FlowPainter::put(const Canvas& canvas, int x, int y, Vec2 vector, float scale) const {
+void FlowPainter::put(const Frame& canvas, int x, int y, Vec2 vector, float scale) const {
   const unsigned colour = colour_of(vector, scale);
-  canvas.planes[0][y * canvas.strides[0] + x] = colour >> 16;
+  writable(canvas, 0)[y * canvas.strides[0] + x] = colour >> 16;
   if (x % 2 != 0 || y % 2 != 0) return;
-  canvas.planes[1][y / 2 * canvas.strides[1] + x / 2] = colour >> 8;
-  canvas.planes[2][y / 2 * canvas.strides[2] + x / 2] = colour;
+  writable(canvas, 1)[y / 2 * canvas.strides[1] + x / 2] = colour >> 8;
+  writable(canvas, 2)[y / 2 * canvas.strides[2] + x / 2] = colour;
 }
 
-void FlowPainter::paint_colours(const FlowField& flow, float scale, const Canvas& canvas) const {
+void FlowPainter::paint_colours(const FlowField& flow, float scale, const Frame& canvas) const {
   cv::parallel_for_({0, flow.height}, [&](const cv::Range& rows) {
     for (int y = rows.start; y < rows.end; ++y) {
       for (int x = 0; x < flow.width; ++x)
@@ -140,12 +140,11 @@ void FlowPainter::paint_colours(const FlowField& flow, float scale, const Canvas
   });
 }
 
-void FlowPainter::paint_legend(float scale, const Canvas& canvas) const {
-  const Frame& shape = canvas.background;
-  const int radius = std::min(shape.width, shape.height) / 16;
+void FlowPainter::paint_legend(float scale, const Frame& canvas) const {
+  const int radius = std::min(canvas.width, canvas.height) / 16;
   if (radius < 6) return;
   const cv::Point centre{radius * 5 / 4,
-                         shape.height - radius * 5 / 4 - std::max(shape.height / 18, 18)};
+                         canvas.height - radius * 5 / 4 - std::max(canvas.height / 18, 18)};
   for (int y = -radius; y <= radius; ++y) {
     for (int x = -radius; x <= radius; ++x) {
       if (std::hypot(x, y) > radius) continue;
@@ -159,7 +158,7 @@ void FlowPainter::paint_legend(float scale, const Canvas& canvas) const {
 }
 
 /// At their true length, so the heads are on what has moved.
-void FlowPainter::paint_arrows(const FlowField& flow, const Canvas& canvas) const {
+void FlowPainter::paint_arrows(const FlowField& flow, const Frame& canvas) const {
   constexpr int kShift = 4;  // fraction bits of OpenCV's coordinates
   const int pitch = std::max(std::max(flow.width, flow.height) / 56, 8);
   const int thickness = 1 + pitch / 28;

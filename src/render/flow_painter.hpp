@@ -34,14 +34,14 @@ class FlowPainter {
   [[nodiscard]] const Frame& shape() const { return shape_; }
 
   /// `picture` is the later of the two frames. Empty flow is drawn as none.
-  void paint(const FlowField& flow, const Frame& picture, const Canvas& canvas);
+  void paint(const FlowField& flow, const Frame& picture, const Frame& canvas);
 
  private:
   [[nodiscard]] unsigned colour_of(Vec2 vector, float scale) const;
-  void paint_colours(const FlowField& flow, float scale, const Canvas& canvas) const;
-  void paint_legend(float scale, const Canvas& canvas) const;
-  void paint_arrows(const FlowField& flow, const Canvas& canvas) const;
-  void put(const Canvas& canvas, int x, int y, Vec2 vector, float scale) const;
+  void paint_colours(const FlowField& flow, float scale, const Frame& canvas) const;
+  void paint_legend(float scale, const Frame& canvas) const;
+  void paint_arrows(const FlowField& flow, const Frame& canvas) const;
+  void put(const Frame& canvas, int x, int y, Vec2 vector, float scale) const;
 
   Frame shape_;
   FlowView view_;

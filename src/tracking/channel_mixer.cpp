@@ -73,11 +73,8 @@ const Frame& ChannelMixer::mix(const Frame& frame, std::int64_t index, const ker
     stream.run(kernels::ChooseChannel{picture, state, channel_.data()});
     is_undecided_ = !places_points;
   }
-  gray_.shape_like({PixelFormat::gray, frame.width, frame.height}, device_, Picture::Place::device);
-  stream.run(
-      kernels::MixChannel{picture,
-                          channel_.data(),
-                          {gray_.canvas().planes[0], frame.width, frame.width, frame.height}});
+  gray_.reshape({PixelFormat::gray, frame.width, frame.height}, device_.memory);
+  stream.run(kernels::MixChannel{picture, channel_.data(), as_plane(gray_.frame())});
   return gray_.frame();
 }
 

@@ -15,7 +15,7 @@ class DenseFlow::Impl {
   void submit(const Frame& frame) {
     if (in_flight() == kMaxInFlight)
       fail<UsageError>("{} frames are in flight; collect one first", kMaxInFlight);
-    clock_.check(frame, nullptr);
+    clock_.check(frame);
     if (!engine_) start(frame);
     Slot& slot = slots_[submitted_ % kMaxInFlight];
     const auto queued = engine_->submit(frame);

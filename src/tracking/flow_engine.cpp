@@ -45,8 +45,7 @@ void FlowEngine::lay_out(Arena& arena, bool validity) {
 
 FlowEngine::Queued FlowEngine::submit(const Frame& frame) {
   const std::int64_t index = index_++;
-  const Canvas* uploaded = frames_.upload(index, frame, false, *stream_);
-  frames_.build(index, uploaded != nullptr ? uploaded->background : frame, *stream_);
+  frames_.build(index, frames_.upload(index, frame, false, *stream_), *stream_);
   if (index == 0) return {nullptr, nullptr, *stream_};
   const Slot& slot = slots_[index % kRingSize];
   estimate(frames_.pyramid(index - 1), frames_.pyramid(index), slot.vectors);

@@ -6,30 +6,10 @@
 #include "core/layout.hpp"
 
 namespace flowtrack {
-namespace {
 
-void check_canvas(const Canvas& canvas, const Frame& frame) {
-  Frame target = canvas.background;
-  if (target.format != PixelFormat::yuv420 && target.format != PixelFormat::nv12) {
-    fail<UsageError>("the canvas must be yuv420 or nv12");
-  }
-  if (target.width != frame.width || target.height != frame.height) {
-    fail<UsageError>("the canvas is {}x{}, but the frame is {}x{}", target.width, target.height,
-                     frame.width, frame.height);
-  }
-  check_frame(target, 3, "the background");
-  target.planes = {canvas.planes[0], canvas.planes[1], canvas.planes[2]};
-  target.strides = canvas.strides;
-  check_frame(target, 3, "the canvas");
-}
-
-}  // namespace
-
-void FrameClock::check(const Frame& frame, const Canvas* canvas) const {
+void FrameClock::check(const Frame& frame) const {
   check_frame(frame);
-  if (canvas != nullptr) check_canvas(*canvas, frame);
-  if (backend_ == Backend::cpu &&
-      (frame.on_gpu || (canvas != nullptr && canvas->background.on_gpu)))
+  if (backend_ == Backend::cpu && frame.on_gpu)
     fail<UsageError>("a frame on the GPU needs the CUDA backend");
   if (!std::isfinite(time_of(frame))) fail<UsageError>("the frame's time is not a number");
   if (!time_) return;

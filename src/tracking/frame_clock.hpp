@@ -15,8 +15,8 @@ class FrameClock {
 
   explicit FrameClock(Backend backend) : backend_{backend} {}
 
-  /// Throws UsageError if `frame`, or the canvas for it, cannot come next.
-  void check(const Frame& frame, const Canvas* canvas) const;
+  /// Throws UsageError if `frame` cannot come next.
+  void check(const Frame& frame) const;
 
   Tick advance(const Frame& frame);
 

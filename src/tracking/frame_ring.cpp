@@ -26,15 +26,14 @@ FrameRing::FrameRing(Device& device, int width, int height, int levels, double b
   for (Slot& slot : slots_) slot.uploaded = device.make_fence();
 }
 
-const Canvas* FrameRing::upload(std::int64_t index, const Frame& frame, bool whole,
-                                Stream& stream) {
+const Frame& FrameRing::upload(std::int64_t index, const Frame& frame, bool whole, Stream& stream) {
   stream.await_pixels(frame);
-  if (frame.on_gpu || device_.is_host()) return nullptr;
+  if (frame.on_gpu || device_.is_host()) return frame;
   Slot& slot = slots_[index % kRingSize];
-  slot.upload.upload(whole ? frame : without_chroma(frame), device_, *uploads_);
+  slot.upload.assign(whole ? frame : without_chroma(frame), device_.memory, *uploads_);
   uploads_->record(*slot.uploaded);
   stream.follow(*slot.uploaded);
-  return &slot.upload.canvas();
+  return slot.upload.frame();
 }
 
 void FrameRing::build(std::int64_t index, const Frame& resident, Stream& stream) const {

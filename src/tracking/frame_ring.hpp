@@ -20,9 +20,9 @@ class FrameRing {
  public:
   FrameRing(Device& device, int width, int height, int levels, double blur);
 
-  /// Queues frame `index`'s upload on a stream of its own, which `stream` then follows. Returns the
-  /// uploaded copy, if one was needed; with `whole`, it has the chroma too.
-  const Canvas* upload(std::int64_t index, const Frame& frame, bool whole, Stream& stream);
+  /// Returns `frame` as `stream`'s later work can read it. If that takes an upload, it is queued on
+  /// a stream of its own, with the chroma only if `whole`.
+  const Frame& upload(std::int64_t index, const Frame& frame, bool whole, Stream& stream);
 
   /// Queues its pyramid, from pixels that the device can read.
   void build(std::int64_t index, const Frame& resident, Stream& stream) const;

@@ -31,13 +31,10 @@ Picture upload_mask(const Frame& mask, int level, Device& device, Stream& stream
     for (int x = 0; x < width; ++x) pixels.push_back(row[x << level]);
   }
   Picture uploaded;
-  uploaded.upload({PixelFormat::gray, width, height, {pixels.data()}, {width}}, device, stream);
+  uploaded.assign({PixelFormat::gray, width, height, {pixels.data()}, {width}}, device.memory,
+                  stream);
   stream.finish();
   return uploaded;
-}
-
-k::Plane as_plane(const Picture& gray) {
-  return {gray.canvas().planes[0], gray.frame().width, gray.frame().width, gray.frame().height};
 }
 
 }  // namespace
@@ -52,7 +49,8 @@ PointEngine::PointEngine(Device& device, const TrackerOptions& options, int widt
       track_{device.make_stream()} {
   if (mask != nullptr) {
     mask_ = upload_mask(*mask, 0, device, *track_);
-    corner_mask_ = upload_mask(*mask, plan_.corner_level, device, *track_);
+    corner_mask_ =
+        plan_.corner_level == 0 ? mask_ : upload_mask(*mask, plan_.corner_level, device, *track_);
   }
   if (options.channel != Channel::luma) mixer_.emplace(device, options.channel, *track_);
   guides_.emplace(device, plan_, frames_, *track_);
@@ -80,7 +78,7 @@ void PointEngine::lay_out_lasting(Arena& arena) {
   discs_ = arena.take<k::Discs>(1);
   const k::State shared{
       .settings = plan_.settings,
-      .mask = as_plane(mask_),
+      .mask = as_plane(mask_.frame()),
       .discs = discs_,
       .backlog = arena.take<k::Backlog>(1),
       .wide_peaks =
@@ -125,8 +123,7 @@ void PointEngine::stage(const char* name, const auto& queue) const {
   on_stage_(name);
 }
 
-PointEngine::Queued PointEngine::submit(const Frame& frame, const Requests& requests,
-                                        bool whole_frame, bool alone) {
+PointEngine::Queued PointEngine::submit(const Frame& frame, const Requests& requests, bool alone) {
   Slot& before = slots_[(index_ + kRingSize - 1) % kRingSize];
   Slot& slot = slots_[index_ % kRingSize];
   const bool detects = plan_.settings.max_detected > 0;
@@ -146,9 +143,8 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Requests& requ
   // The guide and the mixer go on from the frame before, which may be on the other stream.
   if (!alone && before.prepared_on_track) prepare.follow(*before.nearly_followed);
   upload_requests(slot, requests.points, prepare);
-  const Canvas* uploaded = frames_.upload(index_, frame, whole_frame || mixer_, prepare);
+  const Frame& resident = frames_.upload(index_, frame, mixer_.has_value(), prepare);
   stage("pyramid", [&] {
-    const Frame& resident = uploaded != nullptr ? uploaded->background : frame;
     frames_.build(index_, mixer_ ? mixer_->mix(resident, index_, state, places, prepare) : resident,
                   prepare);
   });
@@ -189,7 +185,7 @@ PointEngine::Queued PointEngine::submit(const Frame& frame, const Requests& requ
   }
   if (keeps_table) stage("table", [&] { keep_table(slot); });
   ++index_;
-  return {uploaded, state.current, *track_};
+  return {state.current, *track_};
 }
 
 void PointEngine::upload_requests(Slot& slot, std::span<const k::Request> requests,
@@ -209,7 +205,7 @@ void PointEngine::upload_requests(Slot& slot, std::span<const k::Request> reques
 void PointEngine::find_corners(const k::State& state) const {
   const k::Corners& corners = state.corners;
   const k::Grid cells{corners.grid.side >> corners.level, corners.grid.columns, corners.grid.rows};
-  detect_->find_corners({state.now.level[corners.level], as_plane(corner_mask_),
+  detect_->find_corners({state.now.level[corners.level], as_plane(corner_mask_.frame()),
                          state.settings.min_corner_score, cells, corners.best});
   detect_->run(k::CompareCorners{state});
   detect_->run(k::FindStrongestCorner{state});

@@ -20,7 +20,6 @@ class PointEngine {
               const Frame* mask);
 
   struct Queued {
-    const Canvas* uploaded;  ///< see FrameRing::upload
     const kernels::Point* table;
     Stream& stream;  ///< whose work so far completes the table
   };
@@ -30,7 +29,7 @@ class PointEngine {
 
   /// At most kRingSize - 1 frames may be unfinished, this one included. If it is `alone`, there is
   /// nothing to overlap with, and it saves the cost of going from one stream to another.
-  Queued submit(const Frame& frame, const Requests& requests, bool whole_frame, bool alone);
+  Queued submit(const Frame& frame, const Requests& requests, bool alone);
 
   /// For profiling: from now on `submit` waits for each stage, and then calls `on_stage` with its
   /// name.

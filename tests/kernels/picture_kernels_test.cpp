@@ -20,8 +20,7 @@ class Built {
  public:
   Built(const std::string& device, const Frame& frame, int levels, double blur)
       : device_{make_device(device, 3)}, ring_{*device_, frame.width, frame.height, levels, blur} {
-    const Canvas* uploaded = ring_.upload(0, frame, false, *stream_);
-    ring_.build(0, uploaded != nullptr ? uploaded->background : frame, *stream_);
+    ring_.build(0, ring_.upload(0, frame, false, *stream_), *stream_);
   }
 
   /// With its border.
@@ -40,12 +39,8 @@ class Built {
                              kernels::divide_up(plane.height, cell)};
     const auto best = device_->memory.allocate<kernels::Key>(grid.size());
     Picture uploaded;
-    if (!mask.empty()) uploaded.upload(as_frame(mask), *device_, *stream_);
-    stream_->find_corners({plane,
-                           {uploaded.canvas().planes[0], mask.cols, mask.cols, mask.rows},
-                           1,
-                           grid,
-                           best.data()});
+    if (!mask.empty()) uploaded.assign(as_frame(mask), device_->memory, *stream_);
+    stream_->find_corners({plane, as_plane(uploaded.frame()), 1, grid, best.data()});
     std::vector<kernels::Key> keys(best.size());
     stream_->copy(keys.data(), best.data(), keys.size());
     stream_->finish();

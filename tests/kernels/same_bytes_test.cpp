@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "render/overlay.hpp"
+#include "render/renderer.hpp"
 #include "support/backends.hpp"
 #include "support/scenes.hpp"
 #include "tracking/flow_engine.hpp"
@@ -26,31 +26,33 @@ std::vector<std::string> transcript(const Trial& trial, Device& device) {
   const cv::Size size = trial.frames[0].size();
   const Frame mask = trial.mask.empty() ? Frame{} : as_frame(trial.mask);
   Picture canvas;
-  canvas.shape_like(
+  canvas.reshape(
       {size.area() % 2 == 0 ? PixelFormat::yuv420 : PixelFormat::nv12, size.width, size.height},
-      device, Picture::Place::host);
+      device.host_memory);
   PointEngine engine{device, trial.options, size.width, size.height,
                      trial.mask.empty() ? nullptr : &mask};
   engine.reserve(trial.options.max_added_points);
-  Overlay overlay{device, size.width, size.height, trial.options.max_points};
+  Renderer renderer{device, trial.options.max_points};
   std::vector<kernels::Point> table(engine.capacity());
   std::vector<std::string> lines;
   for (int frame = 0; frame < std::ssize(trial.frames); ++frame) {
     const auto requests = trial.requests.find(frame);
     const auto queued = engine.submit(
         as_frame(trial.frames[frame]),
-        requests != trial.requests.end() ? requests->second : Requests{}, false, frame % 3 == 0);
+        requests != trial.requests.end() ? requests->second : Requests{}, frame % 3 == 0);
     queued.stream.copy(table.data(), queued.table, table.size());
-    overlay.draw(queued.stream, trial.overlay, {queued.table, table.size()}, canvas.canvas(),
-                 nullptr);
     queued.stream.finish();
+    TrackedFrame tracked;
     for (const kernels::Point& p : table) {
       if (p.status == kernels::Status::vacant) continue;
       lines.push_back(
           fmt::format("frame {} id {} status {} verdict {} at {} {} by {} {} quality {}", frame,
                       p.id, static_cast<int>(p.status), static_cast<int>(p.verdict), p.position.x,
                       p.position.y, p.motion.x, p.motion.y, p.quality));
+      if (p.status == kernels::Status::live)
+        tracked.tracks.push_back({p.id, {p.position.x, p.position.y}, {}, 0, p.added});
     }
+    renderer.draw(canvas.frame(), canvas.frame(), tracked, trial.overlay);
     for (int plane = 0; plane < 3; ++plane) {
       const Extent extent = plane_extent(canvas.frame(), plane);
       const std::string_view pixels{reinterpret_cast<const char*>(canvas.frame().planes[plane]),

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "device/cpu_device.hpp"
 #include "pipeline/track_run.hpp"
 #include "support/backends.hpp"
 #include "support/shell.hpp"
@@ -68,7 +69,7 @@ TEST_F(PipelineTest, AFileArrivesWholeAndInOrderInAFewReusedPictures) {
   std::set<const void*> pictures;
   probe_.on_write = [&](Job& job) {
     EXPECT_EQ(job.input.index, next++);
-    pictures.insert(job.frame.planes[0]);
+    pictures.insert(&job);
   };
   EXPECT_EQ(run().progress.dropped, 0);
   EXPECT_EQ(next, kFrames);

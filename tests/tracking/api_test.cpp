@@ -65,7 +65,7 @@ TEST_P(Api, EveryFormatAndPlaceOfTheSameLumaGivesTheSameTracks) {
       frame.format = format;
       Picture uploaded;
       if (format == PixelFormat::gray) {
-        uploaded.upload(frame, *device, *stream);
+        uploaded.assign(frame, device->memory, *stream);
         frame = uploaded.frame();
         frame.cuda_stream = stream->cuda_stream();
       }

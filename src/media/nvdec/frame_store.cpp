@@ -50,8 +50,8 @@ FramePtr FrameStore::keep(const Frame& surface, Stream& stream) {
   frame->data[0] = pixels;
   const bool colour = shape_.format == PixelFormat::nv12;
   if (colour) frame->data[1] = pixels + stride * shape_.height;
-  copy_frame(stream, {shape_, {frame->data[0], frame->data[1]}, {stride, stride}},
-             colour ? surface : without_chroma(surface));
+  copy_frame({.planes = {frame->data[0], frame->data[1]}, .strides = {stride, stride}},
+             colour ? surface : without_chroma(surface), stream);
   stream.finish();
   return frame;
 }

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "device/picture.hpp"
+#include "render/trail_history.hpp"
+
+namespace flowtrack {
+
+/// Draws results over pictures of one size, on a device. It needs nothing of whatever made them.
+class Renderer {
+ public:
+  /// Points are sized for a crowd of `detected_points` and the added ones of the first frame.
+  Renderer(Device& device, int detected_points);
+
+  /// Blocks until `target`, a host picture, is `background` with the points and their trails. The
+  /// trails go back through the frames that were drawn before.
+  void draw(const Frame& target, const Frame& background, const TrackedFrame& tracked,
+            const OverlayOptions& options);
+
+ private:
+  void start(const Frame& shape, const TrackedFrame& first);
+
+  Device& device_;
+  int crowd_;
+  TrailHistory trails_{device_};
+  Buffer<unsigned> ink_;
+  Buffer<kernels::Palette> palette_;
+  Picture resident_;
+  std::unique_ptr<Stream> stream_ = device_.make_stream();
+};
+
+}  // namespace flowtrack
