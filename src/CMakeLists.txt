@@ -30,7 +30,8 @@ flowtrack_module(render
   USES flowtrack_device OpenCV::imgproc)
 
 flowtrack_module(tracking
-  tracking/channel_mixer.cpp tracking/dense_flow.cpp tracking/flow_engine.cpp tracking/frame_clock.cpp
+  tracking/channel_mixer.cpp tracking/dense_flow.cpp tracking/flow_engine.cpp
+  tracking/flow_estimator.cpp tracking/frame_clock.cpp
   tracking/frame_ring.cpp tracking/guide_engine.cpp tracking/plan.cpp tracking/point_engine.cpp
   tracking/point_table.cpp tracking/point_tracker.cpp tracking/request_queue.cpp tracking/tracker.cpp
   USES flowtrack_render)

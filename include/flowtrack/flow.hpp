@@ -59,7 +59,7 @@ class DenseFlow {
   [[nodiscard]] int in_flight() const;
 
  private:
-  class Impl;
+  struct Impl;
   std::unique_ptr<Impl> impl_;
 };
 

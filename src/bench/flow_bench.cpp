@@ -41,16 +41,24 @@ Measurement measure(const Clip& clip, const char* engine, const char* preset, co
 }  // namespace
 
 Measurement measure_flow(const Clip& clip, Device& device, const Budget& budget) {
-  cv::Mat flow(clip.height(), clip.width(), CV_32FC2);
-  FlowEngine engine{device, clip.width(), clip.height(), false};
-  engine.submit(clip.on_device(0));
-  const FlowEngine::Queued first = engine.submit(clip.on_device(1));
-  first.stream.copy_bytes(flow.data, first.vectors, flow.total() * flow.elemSize());
-  first.stream.finish();
-  Measurement result =
-      measure(clip, device.is_host() ? "cpu" : "cuda", "default", budget,
-              [&](int step) { engine.submit(clip.on_device(step)).stream.finish(); });
-  result.error_px = flow_error(clip, flow);
+  const auto follow = [&](bool downloads, const auto& use) {
+    DeviceContext context{device};
+    FlowEngine engine{context, clip.width(), clip.height(), {}, downloads};
+    FlowField flow;
+    const auto step = [&](int index) {
+      engine.submit(clip.on_device(index));
+      engine.collect(flow);
+    };
+    step(0);
+    step(1);
+    return use(flow, step);
+  };
+  Measurement result = follow(false, [&](FlowField&, const auto& step) {
+    return measure(clip, device.is_host() ? "cpu" : "cuda", "default", budget, step);
+  });
+  result.error_px = follow(true, [&](FlowField& flow, const auto&) {
+    return flow_error(clip, {flow.height, flow.width, CV_32FC2, flow.vectors.data()});
+  });
   return result;
 }
 

@@ -37,7 +37,8 @@ class EngineTimer {
  public:
   EngineTimer(const Workload& workload, Device& device)
       : workload_{workload},
-        engine_{device, options_of(workload), workload.clip.width(), workload.clip.height(),
+        context_{device},
+        engine_{context_, options_of(workload), workload.clip.width(), workload.clip.height(),
                 nullptr} {
     for (const Vec2 point :
          workload.follows_added_points() ? workload.points : std::vector<Vec2>{}) {
@@ -103,6 +104,7 @@ class EngineTimer {
 
   const Workload& workload_;
   std::vector<kernels::Point> table_;
+  DeviceContext context_;
   PointEngine engine_;
   Requests seeds_;
   Samples live_;

@@ -33,7 +33,7 @@ TrackStage::TrackStage(const Settings& settings, Device& device, std::span<const
       viewer_{viewer},
       lost_{first_id_after(points)},
       device_{device},
-      tracker_{device, with_room_for(settings.tracker, points, viewer != nullptr)},
+      tracker_{context_, with_room_for(settings.tracker, points, viewer != nullptr)},
       renderer_{device, settings.tracker.max_points} {}
 
 void TrackStage::submit(Job& job) {

@@ -37,6 +37,7 @@ class TrackStage final : public Stage {
   PointTotals totals_;
   LostPoints lost_;
   Device& device_;
+  DeviceContext context_{device_};
   PointTracker tracker_;
   Renderer renderer_;
 };

@@ -1,96 +1,70 @@
 #include "tracking/flow_engine.hpp"
 
-#include <algorithm>
-
 #include "kernels/dense/steps.hpp"
 
 namespace flowtrack {
-namespace {
 
-namespace k = kernels;
-using Vectors = k::Field<k::Vec2>;
+static_assert(DenseFlow::kMaxInFlight < kRingSize && sizeof(Vec2) == sizeof(kernels::Vec2));
 
-constexpr int kLeastSide = 6;   ///< of the top level
-constexpr int kReachAbove = 4;  ///< two patches, in pixels of the level above
-constexpr int kSweeps = 3;
-
-int levels_for(int width, int height) {
-  int levels = 1;
-  while (levels < k::kMaxLevels && std::min(width, height) >> levels >= kLeastSide) ++levels;
-  return levels;
-}
-
-}  // namespace
-
-FlowEngine::FlowEngine(Device& device, int width, int height, bool validity)
-    : frames_{device, width, height, levels_for(width, height), 0}, stream_{device.make_stream()} {
-  memory_ = Arena{device.memory, [&](Arena& arena) { lay_out(arena, validity); }};
-}
-
-void FlowEngine::lay_out(Arena& arena, bool validity) {
-  const k::Plane& base = frames_.pyramid(0).level[0];
-  const k::Plane& half = frames_.pyramid(0).level[1];
-  const std::size_t pixels = std::size_t{1} * base.width * base.height;
-  for (Slot& slot : slots_)
-    slot = {arena.take<k::Vec2>(pixels), validity ? arena.take<std::uint8_t>(pixels) : nullptr};
-  backward_ = validity ? arena.take<k::Vec2>(pixels) : nullptr;
-  coarse_ = arena.take<k::Vec2>(std::size_t{1} * half.width * half.height);
-  for (k::Vec2*& patches : patches_) {
-    patches = arena.take<k::Vec2>(std::size_t{1} * k::patches_along(base.width) *
-                                  k::patches_along(base.height));
+FlowEngine::FlowEngine(DeviceContext& context, int width, int height, FlowOptions options,
+                       bool downloads)
+    : device_{context.device},
+      width_{width},
+      height_{height},
+      estimator_{device_, width, height},
+      frames_{context.pyramids(width, height, estimator_.levels(), 0, Channel::luma)} {
+  const std::size_t pixels = std::size_t{1} * width * height;
+  const std::size_t judged = options.validity ? pixels : 0;
+  for (Slot& slot : slots_) {
+    slot = {device_.memory.allocate<kernels::Vec2>(pixels),
+            device_.memory.allocate<std::uint8_t>(judged),
+            device_.host_memory.allocate<Vec2>(downloads ? pixels : 0),
+            device_.host_memory.allocate<std::uint8_t>(downloads ? judged : 0),
+            device_.make_fence(),
+            device_.make_fence()};
   }
-  overlaid_ = arena.take<k::Overlaid>(pixels);
-  terms_ = arena.take<k::DataTerm>(pixels);
+  backward_ = device_.memory.allocate<kernels::Vec2>(judged);
 }
 
-FlowEngine::Queued FlowEngine::submit(const Frame& frame) {
-  const std::int64_t index = index_++;
+void FlowEngine::submit(const Frame& frame, const Frame* as_before) {
+  const std::int64_t index = submitted_++;
+  const Slot& slot = slots_[index % slots_.size()];
   frames_.build(index, frames_.upload(index, frame, false, *stream_), *stream_);
-  if (index == 0) return {nullptr, nullptr, *stream_};
-  const Slot& slot = slots_[index % kRingSize];
-  estimate(frames_.pyramid(index - 1), frames_.pyramid(index), slot.vectors);
-  if (slot.valid != nullptr) {
-    estimate(frames_.pyramid(index), frames_.pyramid(index - 1), backward_);
-    stream_->run(k::CheckBothWays{{slot.vectors, frame.width, frame.height},
-                                  {backward_, frame.width, frame.height},
-                                  slot.valid});
+  if (as_before != nullptr) {
+    if (!frames_as_before_) frames_as_before_.emplace(device_, width_, height_, 0);
+    frames_as_before_->require(estimator_.levels());
+    stream_->await_pixels(*as_before);
+    frames_as_before_->build(index, *as_before, *stream_);
   }
-  return {slot.vectors, slot.valid, *stream_};
+
+  const kernels::Pyramid& from = frames_.pyramid(index - 1);
+  const kernels::Pyramid& to = (as_before != nullptr ? *frames_as_before_ : frames_).pyramid(index);
+  if (index > 0) estimator_.estimate(from, to, slot.vectors.data(), *stream_);
+  if (index > 0 && slot.valid.size() > 0) {
+    estimator_.estimate(to, from, backward_.data(), *stream_);
+    stream_->run(kernels::CheckBothWays{{slot.vectors.data(), width_, height_},
+                                        {backward_.data(), width_, height_},
+                                        slot.valid.data()});
+  }
+  stream_->record(*slot.estimated);
+  output_->follow(*slot.estimated);
+  output_->copy_bytes(slot.host_vectors.data(), slot.vectors.data(),
+                      slot.host_vectors.size() * sizeof(Vec2));
+  output_->copy(slot.host_valid.data(), slot.valid.data(), slot.host_valid.size());
+  output_->record(*slot.done);
 }
 
-void FlowEngine::estimate(const k::Pyramid& from, const k::Pyramid& to, k::Vec2* result) {
-  Vectors flow;
-  for (int level = from.levels - 1; level >= 0; --level) {
-    const k::Plane& first = from.level[level];
-    const k::Plane& second = to.level[level];
-    const Vectors patches = search(first, second, flow, level);
-    flow = {level == 0 ? result : coarse_, first.width, first.height};
-    stream_->run(k::BlendPatches{first, second, patches, flow});
-    refine(first, second, flow, level);
-  }
-}
-
-Vectors FlowEngine::search(const k::Plane& from, const k::Plane& to, Vectors above, int level) {
-  Vectors patches{patches_[0], k::patches_along(from.width), k::patches_along(from.height)};
-  Vectors spare{patches_[1], patches.width, patches.height};
-  stream_->run(k::SearchPatches{from, to, above, patches, true, kReachAbove});
-  for (int reach = level == 0 ? 1 : 2; reach > 0; reach /= 2) {
-    stream_->run(k::SearchPatches{from, to, patches, spare, false, reach});
-    std::swap(patches, spare);
-  }
-  return patches;
-}
-
-void FlowEngine::refine(const k::Plane& from, const k::Plane& to, Vectors flow, int level) {
-  const k::Field<k::Overlaid> overlaid{overlaid_, flow.width, flow.height};
-  const k::Field<k::DataTerm> terms{terms_, flow.width, flow.height};
-  // The full size costs three times the rest together, and starts nearest to the answer.
-  for (int round = 0; round < (level == 0 ? 2 : 3); ++round) {
-    stream_->run(k::WarpPicture{from, to, flow, overlaid});
-    stream_->run(k::LineariseFlow{flow, overlaid, terms});
-    for (int sweep = 0; sweep < 2 * kSweeps; ++sweep)
-      stream_->run(k::RelaxFlow{terms, flow, sweep % 2});
-  }
+void FlowEngine::collect(FlowField& result) {
+  const Slot& slot = slots_[collected_ % slots_.size()];
+  slot.done->wait();
+  const bool is_first = collected_++ == 0;
+  const auto deliver = [&](auto& to, const auto& from) {
+    to.assign(from.data(), from.data() + (is_first ? 0 : from.size()));
+  };
+  result.width = width_;
+  result.height = height_;
+  deliver(result.vectors, slot.host_vectors);
+  deliver(result.valid, slot.host_valid);
 }
 
 }  // namespace flowtrack

@@ -1,48 +1,47 @@
 #pragma once
 
-#include "kernels/dense/refine.hpp"
-#include "tracking/frame_ring.hpp"
+#include "flowtrack/flow.hpp"
+#include "tracking/device_context.hpp"
+#include "tracking/flow_estimator.hpp"
 
 namespace flowtrack {
 
-/// Owns dense flow's device memory and queues the steps of each frame, as PointEngine does.
+/// Dense flow from each frame to the next, with up to kRingSize - 1 frames in flight. It takes its
+/// arguments on trust.
 class FlowEngine {
  public:
-  FlowEngine(Device& device, int width, int height, bool validity);
+  /// Unless it `downloads`, the flow stays on the device.
+  FlowEngine(DeviceContext& context, int width, int height, FlowOptions options, bool downloads);
 
-  struct Queued {
-    const kernels::Vec2* vectors;  ///< null after the first frame
-    const std::uint8_t* valid;
-    Stream& stream;  ///< whose work so far completes them
-  };
-
-  /// At most kRingSize - 1 frames may be unfinished, this one included.
-  Queued submit(const Frame& frame);
+  /// Where a frame's gray levels have changed their meaning, the flow that leads to it is taken to
+  /// `as_before`, which the device must be able to read.
+  void submit(const Frame& frame, const Frame* as_before = nullptr);
+  void collect(FlowField& result);
+  [[nodiscard]] int in_flight() const { return static_cast<int>(submitted_ - collected_); }
 
  private:
   struct Slot {
-    kernels::Vec2* vectors = nullptr;
-    std::uint8_t* valid = nullptr;
+    Buffer<kernels::Vec2> vectors;
+    Buffer<std::uint8_t> valid;
+    Buffer<Vec2> host_vectors;
+    Buffer<std::uint8_t> host_valid;
+    std::unique_ptr<Fence> estimated;
+    std::unique_ptr<Fence> done;
   };
 
-  void lay_out(Arena& arena, bool validity);
-  void estimate(const kernels::Pyramid& from, const kernels::Pyramid& to, kernels::Vec2* result);
-  kernels::Field<kernels::Vec2> search(const kernels::Plane& from, const kernels::Plane& to,
-                                       kernels::Field<kernels::Vec2> above, int level);
-  void refine(const kernels::Plane& from, const kernels::Plane& to,
-              kernels::Field<kernels::Vec2> flow, int level);
-
-  std::int64_t index_ = 0;
-  FrameRing frames_;
-  std::array<Slot, kRingSize> slots_;
-  // Shared by all frames and levels, whose work is in one stream.
-  kernels::Vec2* backward_ = nullptr;
-  kernels::Vec2* coarse_ = nullptr;
-  std::array<kernels::Vec2*, 2> patches_{};
-  kernels::Overlaid* overlaid_ = nullptr;
-  kernels::DataTerm* terms_ = nullptr;
-  Arena memory_;
-  std::unique_ptr<Stream> stream_;  // last, so that its work ends before any memory is freed
+  Device& device_;
+  int width_;
+  int height_;
+  std::int64_t submitted_ = 0;
+  std::int64_t collected_ = 0;
+  FlowEstimator estimator_;
+  FrameRing& frames_;
+  std::optional<FrameRing> frames_as_before_;
+  std::array<Slot, DenseFlow::kMaxInFlight> slots_;
+  Buffer<kernels::Vec2> backward_;
+  // Last, so that their work ends before any memory is freed.
+  std::unique_ptr<Stream> stream_ = device_.make_stream();
+  std::unique_ptr<Stream> output_ = device_.make_stream();
 };
 
 }  // namespace flowtrack

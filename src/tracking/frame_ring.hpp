@@ -18,14 +18,18 @@ kernels::Pyramid take_pyramid(Arena& arena, int width, int height, int levels);
 /// That one has been collected, so no stream needs to wait for the memory.
 class FrameRing {
  public:
-  FrameRing(Device& device, int width, int height, int levels, double blur);
+  FrameRing(Device& device, int width, int height, double blur);
+
+  /// Pyramids get as many levels as any of their readers has required.
+  void require(int levels);
 
   /// Returns `frame` as `stream`'s later work can read it. If that takes an upload, it is queued on
   /// a stream of its own, with the chroma only if `whole`.
   const Frame& upload(std::int64_t index, const Frame& frame, bool whole, Stream& stream);
 
-  /// Queues its pyramid, from pixels that the device can read.
-  void build(std::int64_t index, const Frame& resident, Stream& stream) const;
+  /// Queues its pyramid, from pixels that the device can read. If another reader has done so,
+  /// `stream` only follows that one's.
+  void build(std::int64_t index, const Frame& resident, Stream& stream);
 
   [[nodiscard]] const kernels::Pyramid& pyramid(std::int64_t index) const {
     return slots_[(index + kRingSize) % kRingSize].pyramid;
@@ -42,6 +46,9 @@ class FrameRing {
   kernels::Filter blur_;
   std::array<Slot, kRingSize> slots_;
   Arena pyramids_;
+  std::int64_t built_ = -1;
+  Stream* builder_ = nullptr;
+  std::unique_ptr<Fence> handed_over_ = device_.make_fence();
   std::unique_ptr<Stream> uploads_;
 };
 

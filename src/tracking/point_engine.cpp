@@ -39,27 +39,27 @@ Picture upload_mask(const Frame& mask, int level, Device& device, Stream& stream
 
 }  // namespace
 
-PointEngine::PointEngine(Device& device, const TrackerOptions& options, int width, int height,
-                         const Frame* mask)
-    : device_{device},
+PointEngine::PointEngine(DeviceContext& context, const TrackerOptions& options, int width,
+                         int height, const Frame* mask)
+    : device_{context.device},
       plan_{make_plan(options, width, height, usable_pixels(width, height, mask))},
-      frames_{device, width, height, plan_.pyramid_levels, options.blur},
-      prepare_{device.make_stream()},
-      detect_{device.make_stream()},
-      track_{device.make_stream()} {
+      frames_{context.pyramids(width, height, plan_.pyramid_levels, options.blur, options.channel)},
+      prepare_{device_.make_stream()},
+      detect_{device_.make_stream()},
+      track_{device_.make_stream()} {
   if (mask != nullptr) {
-    mask_ = upload_mask(*mask, 0, device, *track_);
+    mask_ = upload_mask(*mask, 0, device_, *track_);
     corner_mask_ =
-        plan_.corner_level == 0 ? mask_ : upload_mask(*mask, plan_.corner_level, device, *track_);
+        plan_.corner_level == 0 ? mask_ : upload_mask(*mask, plan_.corner_level, device_, *track_);
   }
-  if (options.channel != Channel::luma) mixer_.emplace(device, options.channel, *track_);
-  guides_.emplace(device, plan_, frames_, *track_);
-  lasting_ = Arena{device.memory, [&](Arena& arena) { lay_out_lasting(arena); }};
+  if (options.channel != Channel::luma) mixer_.emplace(device_, options.channel, *track_);
+  guides_.emplace(device_, plan_, frames_, *track_);
+  lasting_ = Arena{device_.memory, [&](Arena& arena) { lay_out_lasting(arena); }};
   for (Slot& slot : slots_) {
-    slot.zeroed = Arena{device.memory, [&](Arena& arena) { lay_out_zeroed(arena, slot.state); }};
-    slot.prepared = device.make_fence();
-    slot.nearly_followed = device.make_fence();
-    slot.corners_found = device.make_fence();
+    slot.zeroed = Arena{device_.memory, [&](Arena& arena) { lay_out_zeroed(arena, slot.state); }};
+    slot.prepared = device_.make_fence();
+    slot.nearly_followed = device_.make_fence();
+    slot.corners_found = device_.make_fence();
   }
 
   const k::Discs discs = k::make_discs(options.window);

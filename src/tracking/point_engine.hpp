@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tracking/channel_mixer.hpp"
+#include "tracking/device_context.hpp"
 #include "tracking/guide_engine.hpp"
 #include "tracking/point_table.hpp"
 #include "tracking/request_queue.hpp"
@@ -16,7 +17,7 @@ namespace flowtrack {
 class PointEngine {
  public:
   /// `mask` is a gray host frame, or null.
-  PointEngine(Device& device, const TrackerOptions& options, int width, int height,
+  PointEngine(DeviceContext& context, const TrackerOptions& options, int width, int height,
               const Frame* mask);
 
   struct Queued {
@@ -66,7 +67,7 @@ class PointEngine {
   std::function<void(const char*)> on_stage_;
   Picture mask_;
   Picture corner_mask_;
-  FrameRing frames_;
+  FrameRing& frames_;
   std::array<Slot, kRingSize> slots_;
   PointTable table_;
   kernels::Discs* discs_ = nullptr;

@@ -14,9 +14,9 @@ static_assert(static_cast<int>(EventKind::born) == static_cast<int>(kernels::Ver
 
 using Kind = kernels::Request::Kind;
 
-PointTracker::PointTracker(Device& device, const TrackerOptions& options)
-    : device_{device}, options_{options} {
-  for (Slot& slot : slots_) slot = {{}, device.make_fence(), device.make_fence()};
+PointTracker::PointTracker(DeviceContext& context, const TrackerOptions& options)
+    : context_{context}, options_{options} {
+  for (Slot& slot : slots_) slot = {{}, device_.make_fence(), device_.make_fence()};
 }
 
 /// It comes before any change, so that a refused frame leaves no trace.
@@ -41,7 +41,7 @@ void PointTracker::submit(const Frame& frame) {
   check(frame);
   const int added = requests_.prepare(frame.width, frame.height);
   if (!engine_) {
-    engine_.emplace(device_, options_, frame.width, frame.height,
+    engine_.emplace(context_, options_, frame.width, frame.height,
                     mask_.empty() ? nullptr : &mask_.frame());
   }
   // Time and memory follow the points that there are, not the most that there may be.

@@ -10,7 +10,7 @@ namespace flowtrack {
 /// request, so that nothing below it has to.
 class PointTracker {
  public:
-  PointTracker(Device& device, const TrackerOptions& options);
+  PointTracker(DeviceContext& context, const TrackerOptions& options);
 
   void submit(const Frame& frame);
   void collect(TrackedFrame& result);
@@ -32,7 +32,8 @@ class PointTracker {
 
   void check(const Frame& frame) const;
 
-  Device& device_;
+  DeviceContext& context_;
+  Device& device_ = context_.device;
   TrackerOptions options_;
   FrameClock clock_{device_.backend()};
   RequestQueue requests_{options_};

@@ -45,10 +45,11 @@ TrackerOptions preset(std::string_view name) { return preset_settings(name).trac
 struct Tracker::Impl {
   Impl(const TrackerOptions& options, const Compute& compute)
       : device{open_device(compute)},
-        points{*device, options},
+        points{context, options},
         renderer{*device, options.max_points} {}
 
   std::unique_ptr<Device> device;
+  DeviceContext context{*device};
   PointTracker points;
   Renderer renderer;
   OverlayOptions overlay;

@@ -19,7 +19,8 @@ const std::vector<cv::Size> kSizes{{1, 1},    {3, 5},    {16, 16},   {17, 31},  
 class Built {
  public:
   Built(const std::string& device, const Frame& frame, int levels, double blur)
-      : device_{make_device(device, 3)}, ring_{*device_, frame.width, frame.height, levels, blur} {
+      : device_{make_device(device, 3)}, ring_{*device_, frame.width, frame.height, blur} {
+    ring_.require(levels);
     ring_.build(0, ring_.upload(0, frame, false, *stream_), *stream_);
   }
 

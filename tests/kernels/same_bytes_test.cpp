@@ -29,7 +29,8 @@ std::vector<std::string> transcript(const Trial& trial, Device& device) {
   canvas.reshape(
       {size.area() % 2 == 0 ? PixelFormat::yuv420 : PixelFormat::nv12, size.width, size.height},
       device.host_memory);
-  PointEngine engine{device, trial.options, size.width, size.height,
+  DeviceContext context{device};
+  PointEngine engine{context, trial.options, size.width, size.height,
                      trial.mask.empty() ? nullptr : &mask};
   engine.reserve(trial.options.max_added_points);
   Renderer renderer{device, trial.options.max_points};
@@ -182,15 +183,15 @@ TEST_P(SameBytes, WithRandomSizesAndOptions) {
 TEST_P(SameBytes, InDenseFlow) {
   const auto flow_on = [](const std::string& name, const cv::Mat& first, const cv::Mat& second) {
     const auto device = make_device(name, 3);
-    std::pair<std::vector<std::uint64_t>, std::vector<std::uint8_t>> result{first.total(),
-                                                                            first.total()};
-    FlowEngine engine{*device, first.cols, first.rows, true};
-    engine.submit(as_frame(first));
-    const auto queued = engine.submit(as_frame(second));
-    queued.stream.copy_bytes(result.first.data(), queued.vectors, first.total() * sizeof(Vec2));
-    queued.stream.copy(result.second.data(), queued.valid, first.total());
-    queued.stream.finish();
-    return result;
+    DeviceContext context{*device};
+    FlowEngine engine{context, first.cols, first.rows, {.validity = true}, true};
+    FlowField flow;
+    for (const cv::Mat& frame : {first, second}) {
+      engine.submit(as_frame(frame));
+      engine.collect(flow);
+    }
+    const auto* bytes = reinterpret_cast<const char*>(flow.vectors.data());
+    return std::pair{std::string{bytes, first.total() * sizeof(Vec2)}, flow.valid};
   };
   for (const cv::Size size : {cv::Size{1, 1}, {16, 16}, {21, 47}, {151, 90}}) {
     std::vector<cv::Mat> frames = eventful(size, 3).frames;
