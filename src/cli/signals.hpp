@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/stop.hpp"
+#include "core/stopwatch.hpp"
+#include "flowtrack/stop.hpp"
 
 namespace flowtrack::cli {
 

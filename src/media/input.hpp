@@ -6,8 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/stop.hpp"
+#include "core/stopwatch.hpp"
 #include "device/picture.hpp"
+#include "flowtrack/stop.hpp"
 #include "media/camera.hpp"
 #include "media/handles.hpp"
 #include "media/location.hpp"

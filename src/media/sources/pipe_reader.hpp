@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/descriptor.hpp"
-#include "core/stop.hpp"
+#include "core/stopwatch.hpp"
+#include "flowtrack/stop.hpp"
 #include "media/ffmpeg.hpp"
 #include "media/location.hpp"
 

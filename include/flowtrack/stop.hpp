@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <thread>
-
-#include "core/stopwatch.hpp"
 
 namespace flowtrack {
 
-/// A request to stop, which a signal handler may make. Whatever waits for the outside world looks
-/// at it at least every kPollInterval.
+/// A request to stop, which any thread or a signal handler may make. Whatever waits for the outside
+/// world looks at it at least every kPollInterval.
 class Stop {
  public:
   static constexpr std::chrono::milliseconds kPollInterval{20};
@@ -27,7 +26,8 @@ class Stop {
   }
 
   /// Returns false if it was stopped first.
-  bool sleep_until(Clock::time_point time) const {
+  bool sleep_until(std::chrono::steady_clock::time_point time) const {
+    using Clock = std::chrono::steady_clock;
     while (!requested() && Clock::now() < time) {
       std::this_thread::sleep_until(std::min(time, Clock::now() + kPollInterval));
     }
