@@ -189,7 +189,7 @@ void bind_track(nb::module_& module) {
         options.reading.start = start;
         options.reading.duration = duration;
         options.reading.fps = fps;
-        options.reading.decoder = static_cast<media::DecoderChoice>(decoder);
+        options.reading.decoder = static_cast<Decoder>(decoder);
         options.compute = compute;
         options.video = output.value_or("");
         options.overwrite = overwrite;

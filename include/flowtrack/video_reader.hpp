@@ -9,19 +9,13 @@
 
 #include <iterator>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "flowtrack/error.hpp"
 #include "flowtrack/frame.hpp"
+#include "flowtrack/media_options.hpp"
 
 namespace flowtrack {
-
-struct ReadOptions {
-  double start = 0;  ///< seconds to skip
-  std::optional<double> duration{};
-  double fps = 0;  ///< puts frames 1 / fps apart in `time`; 0 keeps the input's clock, or is 30
-};
 
 class VideoReader {
  public:

@@ -76,7 +76,7 @@ Staffing staff(const Options& options, std::size_t items, Share share) {
       job.compute.threads = std::min(kernels::divide_up(3 * cores, 2 * jobs), cores);
     if (job.reading.decode_sessions == 0 && !encodes)
       job.reading.decode_sessions = std::max(engines / jobs, 1);
-    job.reading.decode_memory_mib /=
+    job.reading.decode_memory /=
         kernels::divide_up(jobs, std::max(static_cast<int>(gpus.size()), 1));
   }
   const Compute compute{gpus.empty() ? options.run.compute.backend : Backend::cuda,

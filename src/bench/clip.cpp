@@ -20,7 +20,7 @@ Clip Clip::from_demo(int width, int height, Device& device) {
 
 Clip Clip::from_input(const RunOptions& options, Device& device, const Stop& stop) {
   media::InputOptions reading = options.reading;
-  reading.decoder = media::DecoderChoice::software;
+  reading.decoder = Decoder::software;
   media::Input input{options.input, reading, stop};
   Clip clip;
   const auto stream = device.make_stream();

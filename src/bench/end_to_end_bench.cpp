@@ -10,10 +10,11 @@ using Kind = media::Location::Kind;
 /// The demo as a file, so that a run decodes it and does not draw it.
 class DemoRecording {
  public:
-  DemoRecording(RunOptions options, const Stop& stop) {
+  DemoRecording(RunOptions options, Size size, const Stop& stop) {
+    options.reading.size = size;
     options.video = file_;
     options.keeps_stopped = false;
-    options.reading.decoder = media::DecoderChoice::software;
+    options.reading.decoder = Decoder::software;
     run_track(options, {.settings = {.tracker = {.max_points = 0}}}, stop);
   }
   DemoRecording(const DemoRecording&) = delete;
@@ -30,8 +31,8 @@ class DemoRecording {
       std::filesystem::temp_directory_path() / (hidden_name("demo") + ".mp4");
 };
 
-std::optional<double> demo_error(std::span<const TrackedFrame> frames, std::pair<int, int> size) {
-  const DemoScene scene{size.first, size.second};
+std::optional<double> demo_error(std::span<const TrackedFrame> frames, Size size) {
+  const DemoScene scene{size.width, size.height};
   ErrorMeter meter{scene};
   for (const TrackedFrame& frame : frames) {
     for (const Track& track : frame)
@@ -71,10 +72,10 @@ std::string measure_end_to_end(const Suite& suite, const Stop& stop,
   options.announces = false;
   if (options.input.kind != Kind::file && !options.reading.duration)
     options.reading.duration = kEndlessInputSeconds;
+  const Size size = suite.sizes.empty() ? DemoScene::kUsualSize : suite.sizes.front();
   std::optional<DemoRecording> demo;
   if (options.input.kind == Kind::demo) {
-    if (!suite.sizes.empty()) options.reading.demo_size = suite.sizes.front();
-    demo.emplace(options, stop);
+    demo.emplace(options, size, stop);
     if (stop.requested()) return {};
     options.input = demo->location();
   }
@@ -92,7 +93,7 @@ std::string measure_end_to_end(const Suite& suite, const Stop& stop,
     const Report run = run_track(options, track, stop);
     if (run.stopped) break;
     Measurement result = describe(run, suite, track);
-    if (demo) result.error_px = demo_error(scored, options.reading.demo_size);
+    if (demo) result.error_px = demo_error(scored, size);
     report(result);
     damage = run.status.first_damage;
   }

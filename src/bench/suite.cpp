@@ -10,7 +10,7 @@
 namespace flowtrack::bench {
 namespace {
 
-constexpr std::pair kMainSize{1920, 1080};
+constexpr Size kMainSize{1920, 1080};
 
 class SuiteRunner {
  public:
@@ -38,8 +38,8 @@ class SuiteRunner {
       for (const auto& size :
            sweeps ? std::vector{kMainSize, {1280, 720}, {3840, 2160}} : suite_.sizes) {
         if (!stopped())
-          measure_clip(Clip::from_demo(size.first, size.second, device),
-                       !sweeps || size == kMainSize);
+          measure_clip(Clip::from_demo(size.width, size.height, device),
+                       !sweeps || size.width == kMainSize.width);
       }
     }
     return wants("end-to-end") && !stopped() ? measure_end_to_end(suite_, budget_.stop, report_)

@@ -13,7 +13,7 @@ struct Suite {
   TrackOptions track;
   std::string preset;  ///< the name of `track.settings`; empty is both presets
   std::vector<int> point_counts;
-  std::vector<std::pair<int, int>> sizes;  ///< of the demo
+  std::vector<Size> sizes;  ///< of the demo
   std::vector<std::string> stages;
   bool with_opencv = true;
   double seconds = 0.5;  ///< for each measurement in memory

@@ -66,9 +66,9 @@ Accuracies measure_accuracy(const Suite& suite, const std::filesystem::path& tru
   OpenCvTracker peer{peer_options()};
 
   media::InputOptions reading = suite.run.reading;
-  if (reading.decoder == media::DecoderChoice::nvdec)
+  if (reading.decoder == Decoder::nvdec)
     fail<UsageError>("--truth decodes in software, as OpenCV needs the frames too");
-  reading.decoder = media::DecoderChoice::software;
+  reading.decoder = Decoder::software;
   reading.threads = suite.run.compute.threads;
   media::Input input{suite.run.input, reading, stop};
   if (stop.requested()) return {};

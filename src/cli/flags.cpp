@@ -133,7 +133,7 @@ double parse_rate(std::string_view flag, std::string_view text) {
   return rate;
 }
 
-std::pair<int, int> parse_size(std::string_view flag, std::string_view text) {
+Size parse_size(std::string_view flag, std::string_view text) {
   constexpr int kLeastSide = 16;
   std::vector<int> sides;
   for (const std::string& part : split(lower_case(text), 'x')) {

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "flowtrack/media_options.hpp"
+
 namespace CLI {
 class App;
 }
@@ -69,6 +71,6 @@ class Flags {
 double parse_rate(std::string_view flag, std::string_view text);
 
 /// Throws a UsageError that names `flag` unless `text` is WIDTHxHEIGHT.
-std::pair<int, int> parse_size(std::string_view flag, std::string_view text);
+Size parse_size(std::string_view flag, std::string_view text);
 
 }  // namespace flowtrack::cli

@@ -20,11 +20,10 @@ void add_live_flags(const Flags& flags, RunOptions& options, bool& show) {
   group.toggle("--show", show, "Show a window; press H in it for its keys");
   group.toggle("--realtime", reading.realtime,
                "Play a file as a live source, dropping frames that come too fast");
-  group.text("--size", "WxH", "Picture size to ask of a camera", [&](const std::string& text) {
-    std::tie(reading.camera.width, reading.camera.height) = parse_size("--size", text);
-  });
+  group.text("--size", "WxH", "Picture size to ask of a camera",
+             [&](const std::string& text) { reading.size = parse_size("--size", text); });
   group.text("--format", "NAME", "Format to ask of a camera, such as mjpeg or yuyv422",
-             [&](const std::string& text) { reading.camera.format = lower_case(text); });
+             [&](const std::string& text) { reading.format = lower_case(text); });
   group.number("--timeout", reading.timeout, 0.1, 3600,
                "Seconds of silence after which a camera or stream is lost (5)");
   group.number("--reconnect", reading.reconnect, 0, kYear,
@@ -40,12 +39,11 @@ void add_compute_flags(const Flags& flags, RunOptions& options, bool one_device)
   if (one_device) group.number("--device", options.compute.device, 0, 1023, "Which GPU");
   group.number("--threads", options.compute.threads, 0, 1024,
                "For tracking, decoding and encoding; 0 is automatic");
-  group.choice("--decoder", {"auto", "software", "nvdec"}, "How to decode", [&](int choice) {
-    options.reading.decoder = static_cast<media::DecoderChoice>(choice);
-  });
+  group.choice("--decoder", {"auto", "software", "nvdec"}, "How to decode",
+               [&](int choice) { options.reading.decoder = static_cast<Decoder>(choice); });
   group.number("--decode-sessions", options.reading.decode_sessions, 0, 64,
                "NVDEC sessions for one file; 0 is automatic");
-  group.number("--decode-memory", options.reading.decode_memory_mib, 0, 1 << 20,
+  group.number("--decode-memory", options.reading.decode_memory, 0, 1 << 20,
                "MiB of GPU memory that they may decode ahead into (4096)");
 }
 

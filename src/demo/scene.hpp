@@ -5,12 +5,14 @@
 #include <optional>
 
 #include "flowtrack/frame.hpp"
+#include "flowtrack/media_options.hpp"
 
 namespace flowtrack {
 
 class DemoScene {
  public:
   static constexpr int kFrameRate = 30;
+  static constexpr Size kUsualSize{1280, 720};
   static constexpr int kFrames = 240;  ///< after these it repeats
 
   /// At any size it shows the same view.

@@ -116,23 +116,23 @@ Camera describe_camera(const std::string& device) {
   return *camera;
 }
 
-CameraMode choose_mode(std::span<const CameraMode> modes, const CameraMode& wish) {
+CameraMode choose_mode(std::span<const CameraMode> modes, const CameraMode& wanted) {
   const CameraMode usual{"", 1280, 720, 30};
-  const CameraMode size = wish.width > 0 ? wish : usual;
-  const double rate = wish.rate > 0 ? wish.rate : usual.rate;
+  const CameraMode size = wanted.width > 0 ? wanted : usual;
+  const double rate = wanted.rate > 0 ? wanted.rate : usual.rate;
   const auto badness = [&](const CameraMode& mode) {
     const double too_slow = std::max(std::round(rate - mode.rate), 0.0);
     const double other_size = std::abs(std::log(1.0 * mode.width / size.width)) +
                               std::abs(std::log(1.0 * mode.height / size.height));
-    const bool other_format = !wish.format.empty() && mode.format != wish.format;
+    const bool other_format = !wanted.format.empty() && mode.format != wanted.format;
     // A size that was asked for comes before the rate; the usual one comes after.
-    return std::tuple{other_format, wish.width > 0 ? other_size : 0, too_slow, other_size};
+    return std::tuple{other_format, wanted.width > 0 ? other_size : 0, too_slow, other_size};
   };
   const auto best = std::ranges::min_element(modes, {}, badness);
-  if (best == modes.end()) return wish;
+  if (best == modes.end()) return wanted;
   if (std::get<0>(badness(*best)))
     fail<UsageError>("the camera has no format {}; `flowtrack devices` lists its modes",
-                     wish.format);
+                     wanted.format);
   return {best->format, best->width, best->height,
           best->rate > 0 ? std::min(rate, best->rate) : rate};
 }

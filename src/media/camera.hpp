@@ -11,7 +11,7 @@
 
 namespace flowtrack::media {
 
-/// As a wish, zero or empty leaves a part open.
+/// In one that is wanted, zero or empty leaves a part open.
 struct CameraMode {
   std::string format;  ///< FFmpeg's name: mjpeg, yuyv422, ...
   int width = 0;
@@ -42,9 +42,9 @@ std::string find_camera(const std::string& argument);
 /// Throws, with advice, if the device cannot be opened or does not capture.
 Camera describe_camera(const std::string& device);
 
-/// The mode nearest to `wish`, whose defaults are 1280x720 at 30 frames a second. Uncompressed
+/// The mode nearest to `wanted`, whose defaults are 1280x720 at 30 frames a second. Uncompressed
 /// formats win where they reach the rate.
-CameraMode choose_mode(std::span<const CameraMode> modes, const CameraMode& wish);
+CameraMode choose_mode(std::span<const CameraMode> modes, const CameraMode& wanted);
 
 /// How the raw YUV that the device is now set to codes colour. Nothing if it does not say.
 std::optional<ColourCoding> camera_colour(const std::string& device);

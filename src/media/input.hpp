@@ -3,42 +3,24 @@
 
 #include <memory>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "core/stopwatch.hpp"
 #include "device/picture.hpp"
+#include "flowtrack/media_options.hpp"
 #include "flowtrack/stop.hpp"
-#include "media/camera.hpp"
 #include "media/handles.hpp"
 #include "media/location.hpp"
 
 namespace flowtrack::media {
 
-enum class DecoderChoice : std::uint8_t { automatic, software, nvdec };
-
-struct InputOptions {
-  double start = 0;  ///< seconds after the first frame
-  std::optional<double> duration;
-  /// Sets the clock of the frames' `time`, or is asked of a camera. It is also the pace of images,
-  /// the demo and raw streams, which is 30 for 0.
-  double fps = 0;
+struct InputOptions : ReadOptions, DecodeOptions {
   int threads = 0;
+  Device* gpu = nullptr;  ///< that may decode, and then keeps the frames. It outlives the Input
   bool wants_colour = true;
   bool wants_audio = false;
   bool is_mask = false;        ///< keep only whether it is black or transparent
   std::filesystem::path mask;  ///< which is no frame, if it lies among images
-  bool realtime = false;       ///< deliver a file at its own pace
-
-  DecoderChoice decoder = DecoderChoice::automatic;
-  Device* gpu = nullptr;    ///< that takes the frames, if one does; it outlives the Input
-  int decode_sessions = 0;  ///< 0 is one for each of the GPU's engines
-  int decode_memory_mib = 4096;
-
-  std::pair<int, int> demo_size{1280, 720};
-  CameraMode camera;
-  double timeout = 5;     ///< seconds of silence after which a camera or stream is lost
-  double reconnect = 60;  ///< seconds for which a lost stream is tried again
 };
 
 struct InputFrame {

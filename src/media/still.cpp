@@ -36,7 +36,7 @@ Mask read_mask(const std::string& file) {
   if (location.kind != Location::Kind::file)
     fail("the mask {} is not an image file", location.name);
   const Stop never;
-  Input input{location, {.is_mask = true, .decoder = DecoderChoice::software}, never};
+  Input input{location, {.is_mask = true}, never};
   InputFrame image;
   if (!input.read(image) || input.status().damage > 0) fail("the mask {} is damaged", file);
 

@@ -6,12 +6,7 @@ namespace flowtrack {
 
 struct VideoReader::Impl {
   Impl(const std::string& name, const ReadOptions& options)
-      : input{media::locate(name),
-              {.start = options.start,
-               .duration = options.duration,
-               .fps = options.fps,
-               .decoder = media::DecoderChoice::software},
-              never} {}
+      : input{media::locate(name), {options}, never} {}
 
   Stop never;
   media::Input input;

@@ -100,7 +100,7 @@ media::Location image_pair(const std::string& first, const std::string& second) 
     if (location.kind != media::Location::Kind::file)
       fail<UsageError>("with two inputs, each must be a picture; {} is not", location.name);
     const Stop never;
-    media::Input input{location, {.decoder = media::DecoderChoice::software}, never};
+    media::Input input{location, {}, never};
     media::InputFrame frame;
     if (input.read(frame) && input.read(frame))
       fail<UsageError>("with two inputs, each must be a picture; {} is a video", name);

@@ -53,6 +53,7 @@ TEST_F(Outcomes, BadUsageIsTwo) {
                                           {"in.mp4 --window 101", "from 5 to 31"},
                                           {"in.mp4 --backend abacus", "auto, cpu, cuda"},
                                           {"in.mp4 --start -1", "--start"},
+                                          {"in.mp4 --size 320x240", "camera"},
                                           {"in.mp4 --preset best", "accurate"},
                                           {"in.mp4 -o a.mp4 --tracks ./a.mp4", "two outputs"}}) {
     EXPECT_THAT(track(arguments), FailsWith(2, words));

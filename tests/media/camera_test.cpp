@@ -11,8 +11,8 @@ const std::vector<media::CameraMode> kWebcam{{"yuyv422", 640, 480, 30},  {"yuyv4
                                              {"yuyv422", 1920, 1080, 5}, {"mjpeg", 640, 480, 30},
                                              {"mjpeg", 1280, 720, 60},   {"mjpeg", 1920, 1080, 30}};
 
-std::tuple<std::string, int, double> chosen(const media::CameraMode& wish) {
-  const media::CameraMode mode = media::choose_mode(kWebcam, wish);
+std::tuple<std::string, int, double> chosen(const media::CameraMode& wanted) {
+  const media::CameraMode mode = media::choose_mode(kWebcam, wanted);
   return {mode.format, mode.width, mode.rate};
 }
 

@@ -112,7 +112,7 @@ TEST_F(PipelineTest, ALiveSourceDropsItsBacklogAndKeepsTheNewestFrame) {
       std::this_thread::sleep_for(std::chrono::seconds{2});  // the source plays out meanwhile
     written.push_back(job.input.index);
   };
-  const Progress progress = run({.realtime = true}).progress;
+  const Progress progress = run({{.realtime = true}}).progress;
   EXPECT_LE(written.size(), 4);
   EXPECT_EQ(written.back(), kFrames - 1);
   EXPECT_EQ(progress.frames + progress.dropped, kFrames);

@@ -122,7 +122,7 @@ NvdecSource::NvdecSource(std::unique_ptr<Demuxer> demuxer, SourceContext& contex
   const int useful = options.decode_sessions > 0 ? options.decode_sessions
                      : options.wants_colour      ? 1
                                                  : engines;
-  const std::size_t budget = std::min(std::size_t{1} * options.decode_memory_mib << 20,
+  const std::size_t budget = std::min(std::size_t{1} * options.decode_memory << 20,
                                       free_gpu_memory(options.gpu->index) / 2);
   const auto frames = static_cast<int>(std::min<std::size_t>(
       budget / FrameStore::bytes_per_frame(codec_->width, codec_->height, options.wants_colour),

@@ -5,16 +5,14 @@
 
 #include "core/output_file.hpp"
 #include "flowtrack/frame.hpp"
+#include "flowtrack/media_options.hpp"
 #include "media/handles.hpp"
 
 namespace flowtrack::media {
 
 struct Description;
 
-struct EncoderOptions {
-  std::string codec;  ///< a codec's or an encoder's name; empty is H.264 if the container takes it
-  std::optional<int> quality;  ///< on x264's CRF scale: lower is better
-  std::string speed;           ///< one of x264's presets, or one of the encoder's own
+struct EncoderOptions : EncodeOptions {
   int threads = 0;
   int gpu = 0;               ///< for NVENC,
   bool prefers_gpu = false;  ///< which is then tried first

@@ -9,6 +9,7 @@ extern "C" {
 
 #include "core/layout.hpp"
 #include "core/log.hpp"
+#include "media/camera.hpp"
 #include "media/sources/playlist.hpp"
 
 namespace flowtrack::media {
@@ -56,10 +57,10 @@ const AVInputFormat* configure_camera(const std::string& device, const InputOpti
                                       Dictionary& settings) {
   static std::once_flag once;
   std::call_once(once, avdevice_register_all);
-  CameraMode wish = options.camera;
-  wish.rate = options.fps;
+  const Size size = options.size.value_or(Size{});
   const Camera camera = describe_camera(device);
-  const CameraMode mode = choose_mode(camera.modes, wish);
+  const CameraMode mode =
+      choose_mode(camera.modes, {options.format, size.width, size.height, options.fps});
   if (!mode.format.empty()) settings.set("input_format", mode.format);
   if (mode.width > 0) settings.set("video_size", fmt::format("{}x{}", mode.width, mode.height));
   if (mode.rate > 0) settings.set("framerate", mode.rate);

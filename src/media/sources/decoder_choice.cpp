@@ -36,8 +36,8 @@ void require_nvdec_to_suit(const Demuxer& demuxer, const InputOptions& options) 
 
 std::unique_ptr<Source> open_container(const Location& location, SourceContext& context) {
   const InputOptions& options = context.options;
-  if (options.decoder == DecoderChoice::software) return open_software(location, context);
-  const bool automatic = options.decoder == DecoderChoice::automatic;
+  if (options.decoder == Decoder::software) return open_software(location, context);
+  const bool automatic = options.decoder == Decoder::automatic;
   auto demuxer = std::make_unique<Demuxer>(location, context);
   int engines = 0;
   try {

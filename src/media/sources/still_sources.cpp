@@ -150,9 +150,8 @@ class Images final : public NumberedSource {
 
 class Demo final : public NumberedSource {
  public:
-  explicit Demo(SourceContext& context)
-      : NumberedSource{DemoScene::kFrames, context},
-        scene_{context.options.demo_size.first, context.options.demo_size.second} {
+  Demo(Size size, SourceContext& context)
+      : NumberedSource{DemoScene::kFrames, context}, scene_{size.width, size.height} {
     info.decoder = "none: the scene is rendered";
   }
 
@@ -179,7 +178,7 @@ std::unique_ptr<Source> open_images(const Location& location, SourceContext& con
 }
 
 std::unique_ptr<Source> open_demo(SourceContext& context) {
-  return std::make_unique<Demo>(context);
+  return std::make_unique<Demo>(context.options.size.value_or(DemoScene::kUsualSize), context);
 }
 
 }  // namespace flowtrack::media
