@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 
 namespace flowtrack {
@@ -54,6 +55,14 @@ struct Frame {
   /// The cudaStream_t whose queued work fills them (null is the default stream). Leave it out only
   /// if they are complete.
   std::optional<void*> cuda_stream{};
+};
+
+/// Where a frame of an input came from.
+struct Origin {
+  std::int64_t number = 0;     ///< from 0 at the input's own first frame, whatever the `start`
+  std::filesystem::path file;  ///< its video or image; empty if it has none
+
+  bool operator==(const Origin&) const = default;
 };
 
 /// A frame to draw on, and where the drawing goes: host memory laid out like `background`, which

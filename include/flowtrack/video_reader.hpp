@@ -31,6 +31,8 @@ class VideoReader {
 
   /// The same frame in colour, as `yuv420` or `nv12`; `next` may give only its luma.
   [[nodiscard]] const Frame& picture() const;
+  /// Of the same frame. After a far `start`, the first call reads the file up to it, undecoded.
+  [[nodiscard]] Origin origin() const;
   /// Whether what has been read so far was damaged or cut off.
   [[nodiscard]] bool damaged() const;
 

@@ -1,11 +1,13 @@
 #include "media/input.hpp"
 
+#include <future>
 #include <utility>
 
 #include "media/compat.hpp"
 #include "media/levels.hpp"
 #include "media/mask_levels.hpp"
 #include "media/normaliser.hpp"
+#include "media/sources/demuxer.hpp"
 #include "media/timeline.hpp"
 #include "media/track_clock.hpp"
 
@@ -48,6 +50,7 @@ class Input::Impl {
     damaged_frames_ += damage > std::exchange(damage_seen_, damage) ? 1 : 0;
     if (!decoded.frame) return false;
     out.index = frames_++ + context_.skipped - skipped_at_start_;
+    out.origin = std::move(decoded.origin);
     out.ticks = decoded.frame->pts - origin_;
     out.length = std::max<std::int64_t>(duration_of(*decoded.frame), 1);
     end_ = decoded.frame->pts + out.length;
@@ -87,6 +90,10 @@ class Input::Impl {
     if (!source_->info.live) context_.damage.note(sign);
   }
 
+  [[nodiscard]] Origin origin_of(const InputFrame& frame) const {
+    return frame.origin ? *frame.origin : Origin{frames_before_.get() + frame.index, file_};
+  }
+
   [[nodiscard]] const Frame& shape() const { return shape_; }
   [[nodiscard]] const Description& description() const { return description_; }
   [[nodiscard]] bool is_live() const {
@@ -118,6 +125,7 @@ class Input::Impl {
     }
     if (options_.duration == 0) fail<UsageError>("duration must be more than 0");
     source_ = open_source(location, context_);
+    if (location.kind == Location::Kind::file) file_ = location.address;
     if (location.kind == Location::Kind::url) opening_seconds_ = 1;
     Timeline& timeline = *(timeline_ = std::make_unique<Timeline>(*source_));
     description_ = source_->info.description;
@@ -134,18 +142,7 @@ class Input::Impl {
       fail("{} has no frame that can be decoded{}", location.name,
            sign.empty() ? "" : " (" + sign + ")");
     }
-    first_ = origin_ = decoded.frame->pts;
-    if (options_.start > 0)
-      timeline.skip_towards(first_ + std::llround(options_.start / seconds(1)));
-    while (seconds(decoded.frame->pts - first_) < options_.start - kTimeTolerance) {
-      origin_ = decoded.frame->pts;
-      std::vector<PacketPtr> unwanted;
-      take_audio(unwanted, origin_);
-      if (!(decoded = timeline.next()).frame) {
-        fail("{} has no frame at or after the start, {} s", location.name, options_.start);
-      }
-    }
-    origin_ = decoded.frame->pts;
+    decoded = skip_to_start(location, std::move(decoded));
     skipped_at_start_ = context_.skipped;
     // A camera was asked for that rate, and its own clock tells what it gives.
     clock_.emplace(TrackClock::Rates{av_q2d(source_->info.description.time_base),
@@ -161,6 +158,28 @@ class Input::Impl {
                       description_.transfer != AVCOL_TRC_UNSPECIFIED, shape_.colour.full_range);
     }
     normaliser_->push(std::move(decoded));
+  }
+
+  Decoded skip_to_start(const Location& location, Decoded decoded) {
+    first_ = origin_ = decoded.frame->pts;
+    const std::int64_t from = timeline_->source_pts(first_);
+    const bool has_jumped =
+        options_.start > 0 &&
+        timeline_->skip_towards(first_ + std::llround(options_.start / seconds(1)));
+    std::int64_t passed = 0;
+    for (; seconds(decoded.frame->pts - first_) < options_.start - kTimeTolerance; ++passed) {
+      origin_ = decoded.frame->pts;
+      std::vector<PacketPtr> unwanted;
+      take_audio(unwanted, origin_);
+      if (!(decoded = timeline_->next()).frame)
+        fail("{} has no frame at or after the start, {} s", location.name, options_.start);
+    }
+    origin_ = decoded.frame->pts;
+    // Counting what was jumped over means reading it, so that waits until somebody asks.
+    frames_before_ = std::async(std::launch::deferred, [=, to = timeline_->source_pts(origin_)] {
+      return has_jumped ? count_frames(location, from, to) : passed;
+    });
+    return decoded;
   }
 
   TrackClock::Loss possible_loss() const {
@@ -219,6 +238,8 @@ class Input::Impl {
   std::int64_t origin_ = 0;     ///< of the first that is delivered,
   std::int64_t end_ = 0;        ///< and of the latest one's end
   double opening_seconds_ = 0;  ///< that come in a burst because they were held back, not late
+  std::filesystem::path file_;
+  std::shared_future<std::int64_t> frames_before_;
   std::int64_t frames_ = 0;
   std::int64_t skipped_at_start_ = 0;
   std::int64_t damaged_frames_ = 0;
@@ -236,6 +257,7 @@ Input::~Input() = default;
 bool Input::read(InputFrame& frame) { return impl_->read(frame); }
 std::vector<PacketPtr> Input::finish_audio() { return impl_->finish_audio(); }
 void Input::note_damage(std::string_view sign) { impl_->note_damage(sign); }
+Origin Input::origin_of(const InputFrame& frame) const { return impl_->origin_of(frame); }
 const Frame& Input::shape() const { return impl_->shape(); }
 const Description& Input::description() const { return impl_->description(); }
 double Input::sample_aspect() const { return av_q2d(description().sample_aspect); }

@@ -32,7 +32,8 @@ struct InputFrame {
   Picture luma_as_before;
 
   std::int64_t index = 0;
-  std::int64_t ticks = 0;  ///< time and length, in the time base of the Description
+  std::optional<Origin> origin;  ///< if the source tells it; see Input::origin_of
+  std::int64_t ticks = 0;        ///< time and length, in the time base of the Description
   std::int64_t length = 0;
   double position = 0;  ///< `ticks` in seconds: the pace of playing, which `time` need not be
   Clock::time_point captured;
@@ -70,6 +71,8 @@ class Input {
   /// For damage that shows only later. A live stream, which may always lose packets, has none.
   void note_damage(std::string_view sign);
 
+  /// Any thread may ask.
+  [[nodiscard]] Origin origin_of(const InputFrame& frame) const;
   /// The size, format and colour coding of every picture. Empty if it was stopped before the first.
   [[nodiscard]] const Frame& shape() const;
   [[nodiscard]] const Description& description() const;

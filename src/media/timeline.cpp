@@ -45,7 +45,7 @@ Decoded Timeline::next() {
   return decoded;
 }
 
-void Timeline::skip_towards(std::int64_t ticks) { source_.skip_towards(source_pts(ticks)); }
+bool Timeline::skip_towards(std::int64_t ticks) { return source_.skip_towards(source_pts(ticks)); }
 
 void Timeline::read_ahead() {
   // Looking ahead delays a live source, so there it takes a reason.

@@ -12,7 +12,7 @@ class Timeline {
   /// The frame's `pts` and duration are in `time_base()`.
   Decoded next();
 
-  void skip_towards(std::int64_t ticks);
+  bool skip_towards(std::int64_t ticks);
   [[nodiscard]] std::int64_t source_pts(std::int64_t ticks) const {
     return (ticks - offset_) / fineness_;
   }

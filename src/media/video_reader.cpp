@@ -23,6 +23,7 @@ const Frame* VideoReader::next() {
   return impl_->input.read(impl_->frame) ? &impl_->frame.tracked() : nullptr;
 }
 const Frame& VideoReader::picture() const { return impl_->frame.picture.frame(); }
+Origin VideoReader::origin() const { return impl_->input.origin_of(impl_->frame); }
 bool VideoReader::damaged() const { return impl_->input.status().damage > 0; }
 
 }  // namespace flowtrack

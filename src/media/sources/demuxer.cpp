@@ -202,4 +202,17 @@ void Demuxer::read_audio_until(std::int64_t pts) {
   }
 }
 
+std::int64_t count_frames(const Location& file, std::int64_t from, std::int64_t to) {
+  const InputOptions options;
+  const Stop never;
+  SourceContext context{options, never};
+  Demuxer demuxer{file, context};
+  std::int64_t frames = 0;
+  for (PacketPtr packet; (packet = demuxer.read()) && packet->dts < to;) {
+    const bool is_shown = (packet->flags & AV_PKT_FLAG_DISCARD) == 0;
+    frames += is_shown && packet->pts >= from && packet->pts < to ? 1 : 0;
+  }
+  return frames;
+}
+
 }  // namespace flowtrack::media

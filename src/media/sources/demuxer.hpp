@@ -44,4 +44,7 @@ class Demuxer {
   std::optional<Feed> feed_;
 };
 
+/// The frames of a file that are shown from the timestamp `from` up to `to`, without decoding them.
+std::int64_t count_frames(const Location& file, std::int64_t from, std::int64_t to);
+
 }  // namespace flowtrack::media

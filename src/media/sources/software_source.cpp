@@ -99,12 +99,13 @@ PacketPtr SoftwareSource::read_keeping_up() {
   }
 }
 
-void SoftwareSource::skip_towards(std::int64_t pts) {
-  if (!demuxer_->seek_before(pts)) return;
+bool SoftwareSource::skip_towards(std::int64_t pts) {
+  if (!demuxer_->seek_before(pts)) return false;
   avcodec_flush_buffers(decoder_.get());
   flushed_ = false;
   has_sought_ = true;
   damage_before_joining_ = context_.damage.count();
+  return true;
 }
 
 std::unique_ptr<Source> open_software(const Location& location, SourceContext& context) {

@@ -10,7 +10,7 @@ class SoftwareSource final : public Source {
   SoftwareSource(std::unique_ptr<Demuxer> demuxer, SourceContext& context);
 
   Decoded next() override;
-  void skip_towards(std::int64_t pts) override;
+  bool skip_towards(std::int64_t pts) override;
   void read_audio_until(std::int64_t pts) override { demuxer_->read_audio_until(pts); }
 
  private:

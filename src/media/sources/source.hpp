@@ -25,6 +25,7 @@ struct Decoded {
   FramePtr frame;  ///< null at the end. Its `pts` may be missing or out of order
   Clock::time_point captured = Clock::now();
   bool after_gap = false;
+  std::optional<Origin> origin;  ///< if the source numbers its frames
 };
 
 struct SourceInfo {
@@ -44,8 +45,9 @@ class Source {
   virtual ~Source() = default;
 
   virtual Decoded next() = 0;
-  /// May leave out frames before `pts`, to save decoding them. It never repeats one.
-  virtual void skip_towards(std::int64_t /*pts*/) {}
+  /// May leave out frames before `pts`, to save decoding them. It never repeats one. Returns
+  /// whether it did.
+  virtual bool skip_towards(std::int64_t /*pts*/) { return false; }
   /// Reads on, without decoding, until the sound has reached `pts`.
   virtual void read_audio_until(std::int64_t /*pts*/) {}
 

@@ -1,5 +1,7 @@
 // Sources that have no clock of their own: images and TIFF stacks, and the demo.
 
+#include <utility>
+
 #include "core/log.hpp"
 #include "demo/scene.hpp"
 #include "media/sources/source.hpp"
@@ -21,13 +23,15 @@ class NumberedSource : public Source {
     while (next_ < count_ && !context_.stop.requested()) {
       if (FramePtr frame = make(next_++)) {
         frame->pts = next_ - 1;
-        return {std::move(frame)};
+        return {.frame = std::move(frame), .origin = Origin{next_ - 1, file_of(next_ - 1)}};
       }
     }
     return {};
   }
 
-  void skip_towards(std::int64_t pts) final { next_ = std::max(next_, pts - 1); }
+  bool skip_towards(std::int64_t pts) final {
+    return std::exchange(next_, std::max(next_, pts - 1)) < pts - 1;
+  }
 
  protected:
   [[nodiscard]] SourceContext& context() const { return context_; }
@@ -35,6 +39,7 @@ class NumberedSource : public Source {
  private:
   /// Null to leave it out.
   virtual FramePtr make(std::int64_t number) = 0;
+  [[nodiscard]] virtual std::filesystem::path file_of(std::int64_t /*number*/) const { return {}; }
 
   SourceContext& context_;
   std::int64_t count_;
@@ -99,6 +104,10 @@ class Images final : public NumberedSource {
       context().damage.note(error.what());
       return nullptr;
     }
+  }
+
+  [[nodiscard]] std::filesystem::path file_of(std::int64_t number) const override {
+    return part_of(number).file;
   }
 
   [[nodiscard]] const Part& part_of(std::int64_t number) const {
