@@ -77,13 +77,14 @@ class Input::Impl {
     return true;
   }
 
-  std::vector<PacketPtr> finish_audio() {
-    std::vector<PacketPtr> packets;
-    const bool cut_short = past_duration_ || context_.stop.requested();
-    if (!timeline_) return packets;
-    if (cut_short) source_->read_audio_until(timeline_->source_pts(end_));
-    take_audio(packets, cut_short ? std::optional{end_} : std::nullopt);
-    return packets;
+  const std::vector<PacketPtr>& finish_audio() {
+    std::call_once(audio_finished_, [&] {
+      const bool cut_short = past_duration_ || context_.stop.requested();
+      if (!timeline_) return;
+      if (cut_short) source_->read_audio_until(timeline_->source_pts(end_));
+      take_audio(last_audio_, cut_short ? std::optional{end_} : std::nullopt);
+    });
+    return last_audio_;
   }
 
   void note_damage(std::string_view sign) {
@@ -245,6 +246,8 @@ class Input::Impl {
   std::int64_t damaged_frames_ = 0;
   int damage_seen_ = 0;
   int gaps_ = 0;
+  std::once_flag audio_finished_;
+  std::vector<PacketPtr> last_audio_;
   bool ended_ = false;
   bool past_duration_ = false;
   Clock::time_point played_from_;
@@ -255,7 +258,7 @@ Input::Input(const Location& location, const InputOptions& options, const Stop& 
 Input::~Input() = default;
 
 bool Input::read(InputFrame& frame) { return impl_->read(frame); }
-std::vector<PacketPtr> Input::finish_audio() { return impl_->finish_audio(); }
+const std::vector<PacketPtr>& Input::finish_audio() { return impl_->finish_audio(); }
 void Input::note_damage(std::string_view sign) { impl_->note_damage(sign); }
 Origin Input::origin_of(const InputFrame& frame) const { return impl_->origin_of(frame); }
 const Frame& Input::shape() const { return impl_->shape(); }

@@ -66,8 +66,8 @@ class Input {
 
   /// Returns false at the end, and once stopped.
   bool read(InputFrame& frame);
-  /// The sound that follows the last frame.
-  std::vector<PacketPtr> finish_audio();
+  /// The sound that follows the last frame. Once reading has ended, any thread may ask.
+  const std::vector<PacketPtr>& finish_audio();
   /// For damage that shows only later. A live stream, which may always lose packets, has none.
   void note_damage(std::string_view sign);
 

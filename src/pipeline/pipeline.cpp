@@ -196,6 +196,7 @@ void Pipeline::pass_on(Job& job, std::size_t queue) {
     return;
   }
   totals_.capture_to_written.add(seconds_since(job.input.captured));
+  job.input.audio.clear();
   free_.push(&job);
 }
 

@@ -26,8 +26,7 @@ class VideoSink final : public Sink {
   }
 
   void finish() override {
-    auto rest = input_.finish_audio();  // the reader has ended by now
-    writer_.write_audio(rest);
+    writer_.write_audio(input_.finish_audio());
     writer_.finish();
     if (writer_.met_damaged_sound()) input_.note_damage("some of its sound cannot be decoded");
   }

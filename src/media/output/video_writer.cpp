@@ -65,11 +65,11 @@ class VideoWriter::Impl {
     encode(frame.get());
   }
 
-  void write_audio(std::vector<PacketPtr>& packets) {
+  void write_audio(const std::vector<PacketPtr>& packets) {
     for (const PacketPtr& packet : packets) {
-      if (const auto& track = audio_.at(packet->stream_index)) track->write(*packet);
+      if (const auto& track = audio_.at(packet->stream_index))
+        track->write(*own(av_packet_clone(packet.get())));
     }
-    packets.clear();
   }
 
   void finish() {
@@ -130,7 +130,9 @@ VideoWriter::~VideoWriter() = default;
 void VideoWriter::write(const Frame& picture, std::int64_t ticks, std::int64_t length) {
   impl_->write(picture, ticks, length);
 }
-void VideoWriter::write_audio(std::vector<PacketPtr>& packets) { impl_->write_audio(packets); }
+void VideoWriter::write_audio(const std::vector<PacketPtr>& packets) {
+  impl_->write_audio(packets);
+}
 void VideoWriter::finish() { impl_->finish(); }
 std::string VideoWriter::encoder_name() const { return impl_->encoder_name(); }
 bool VideoWriter::met_damaged_sound() const { return impl_->met_damaged_sound(); }

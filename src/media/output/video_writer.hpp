@@ -29,8 +29,7 @@ class VideoWriter {
 
   /// A `yuv420` or `nv12` host picture. Its time and length are in the input's time base.
   void write(const Frame& picture, std::int64_t ticks, std::int64_t length);
-  /// Leaves `packets` empty.
-  void write_audio(std::vector<PacketPtr>& packets);
+  void write_audio(const std::vector<PacketPtr>& packets);
   void finish();
 
   [[nodiscard]] std::string encoder_name() const;
