@@ -16,10 +16,12 @@
 #include <future>
 
 #include "core/fail.hpp"
+#include "core/layout.hpp"
+#include "core/option_sources.hpp"
 #include "core/output_file.hpp"
 #include "core/secrets.hpp"
+#include "flowtrack/run.hpp"
 #include "media/still.hpp"
-#include "pipeline/track_run.hpp"
 
 namespace flowtrack {
 namespace {
@@ -126,45 +128,31 @@ Frame as_frame(const Array& image, bool bgr, std::optional<double> time, int dev
           {{nullptr}}};
 }
 
-Settings make_settings(std::string_view preset, const std::optional<Path>& config,
-                       const std::map<std::string, Setting::Value>& options) {
-  Settings settings =
-      config ? read_config(*config, preset) : preset_settings(preset.empty() ? "accurate" : preset);
-  for (const auto& [key, value] : options) set(settings, key, value);
-  return settings;
+RunOptions make_options(OptionGroups groups, const std::string& preset, const Path& config,
+                        bool has_own_points, const std::map<std::string, OptionValue>& given) {
+  RunOptions options;
+  apply({preset, config, has_own_points, given}, groups, options);
+  return options;
 }
 
-bool is_drawing(std::string_view key) {
-  return std::ranges::any_of(all_settings(), [&](const Setting& setting) {
-    return setting.is_drawing && setting.key == key;
-  });
-}
-
-Compute make_compute(int backend, int device, int threads) {
-  return {static_cast<Backend>(backend), device, threads};
-}
-
-AddedPoints added_points(const PointsArgument& given) {
-  if (const auto* file = std::get_if<Path>(&given)) return read_points(*file);
-  AddedPoints added;
+void set_points(RunOptions& options, const PointsArgument& given) {
+  if (const auto* file = std::get_if<Path>(&given)) {
+    options.added = read_points(*file);
+    return;
+  }
   for (const auto& [frame, id, x, y] : std::get<1>(given))
-    added.points.push_back({frame, id, {x, y}, static_cast<int>(id)});
-  std::ranges::stable_sort(added.points, {}, &AddedPoint::frame);
-  return added;
+    options.added.points.push_back({frame, id, {x, y}, static_cast<int>(id)});
 }
 
 /// Returns the columns, and the first sign of damage.
-std::pair<nb::dict, nb::bytes> track_input(const Path& input, RunOptions options,
-                                           TrackOptions track) {
+std::pair<nb::dict, nb::bytes> track_input(const Path& input, RunOptions options) {
   Columns columns;
-  track.on_frame = [&](const TrackedFrame& frame) { columns.add(frame); };
-  options.keeps_stopped = false;
+  options.outputs.keep_if_stopped = false;
   Stop stop;
+  const RunHooks hooks{.stop = &stop,
+                       .on_frame = [&](const FrameResult& frame) { columns.add(frame.tracked); }};
   // Python serves signals only on this thread, so the work goes to another.
-  auto work = std::async(std::launch::async, [&] {
-    options.input = media::locate(input.string());
-    return run_track(options, track, stop);
-  });
+  auto work = std::async(std::launch::async, [&] { return run(input.string(), options, hooks); });
   const auto is_done = [&] {
     const WithoutGil released;
     return work.wait_for(Stop::kPollInterval) == std::future_status::ready;
@@ -173,46 +161,32 @@ std::pair<nb::dict, nb::bytes> track_input(const Path& input, RunOptions options
     if (!stop.requested() && PyErr_CheckSignals() != 0) stop.request();
   }
   if (stop.requested()) throw nb::python_error{};
-  const std::string damage = work.get().status.first_damage;
+  const std::string damage = work.get().damage;
   return {columns.release(), nb::bytes{damage.data(), damage.size()}};
 }
 
-void bind_track(nb::module_& module) {
-  module.def(
-      "track",
-      [](const Path& input, const Settings& settings, const Compute& compute, int decoder,
-         const PointsArgument& points, const std::optional<Path>& mask,
-         const std::optional<Path>& config, const std::optional<Path>& output,
-         const std::optional<Path>& events, bool overwrite, double start,
-         std::optional<double> duration, double fps) {
-        RunOptions options;
-        options.reading.start = start;
-        options.reading.duration = duration;
-        options.reading.fps = fps;
-        options.reading.decoder = static_cast<Decoder>(decoder);
-        options.compute = compute;
-        options.video = output.value_or("");
-        options.overwrite = overwrite;
-        return track_input(input, options,
-                           {.settings = settings,
-                            .points = added_points(points),
-                            .mask = mask.value_or(""),
-                            .config = config.value_or(""),
-                            .events = events.value_or("")});
-      },
-      nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
-      nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+void bind_options(nb::module_& module) {
+  nb::class_<Outputs>{module, "Outputs"}
+      .def_rw("video", &Outputs::video)
+      .def_rw("events", &Outputs::events)
+      .def_rw("overwrite", &Outputs::overwrite);
+  nb::class_<RunOptions>{module, "Options"}
+      .def_rw("outputs", &RunOptions::outputs)
+      .def_rw("mask", &RunOptions::mask)
+      .def("set_points", set_points);
+  module.def("options", make_options);
+  module.attr("OF_TRACK") = group::kTrackRun;
+  module.attr("OF_DENSE_FLOW") = group::kCompute | group::kOneGpu;
+  module.attr("OF_TRACKER") = group::kCompute | group::kOneGpu | group::kTracking;
 }
 
 void bind_tracker(nb::module_& module) {
   nb::class_<Tracker>{module, "Tracker"}
       .def("__init__",
-           [](Tracker* self, const Settings& settings, const Compute& compute, int max_added_points,
-              std::int64_t first_id) {
-             TrackerOptions options = settings.tracker;
-             options.max_added_points = max_added_points;
-             options.first_id = first_id;
-             new (self) Tracker{options, compute};
+           [](Tracker* self, RunOptions options, int max_added_points, std::int64_t first_id) {
+             options.tracker.max_added_points = max_added_points;
+             options.tracker.first_id = first_id;
+             new (self) Tracker{options.tracker, options.compute};
            })
       .def(
           "track",
@@ -252,8 +226,8 @@ void bind_tracker(nb::module_& module) {
 void bind_dense_flow(nb::module_& module) {
   nb::class_<DenseFlow>{module, "DenseFlow"}
       .def("__init__",
-           [](DenseFlow* self, bool validity, const Compute& compute) {
-             new (self) DenseFlow{{validity}, compute};
+           [](DenseFlow* self, const RunOptions& options, bool validity) {
+             new (self) DenseFlow{{validity}, options.compute};
            })
       .def("next", [](DenseFlow& self, const Array& image, bool bgr, int device) {
         const Frame frame = as_frame(image, bgr, {}, device);
@@ -272,7 +246,11 @@ void bind_dense_flow(nb::module_& module) {
 }
 
 /// Messages quote names and text that need not be UTF-8, which PyErr_Format tolerates.
-void raise_in_python(const std::exception_ptr& thrown, void* error_class) {
+void raise_in_python(const std::exception_ptr& thrown, void* module) {
+  const auto raise = [&](nb::handle kind, const Error& error) {
+    PyErr_Format(kind.ptr(), "%s", without_secrets_in_urls(error.what()).c_str());
+  };
+  const nb::handle classes{static_cast<PyObject*>(module)};
   try {
     std::rethrow_exception(thrown);
   } catch (const OutputExists& output) {
@@ -280,11 +258,12 @@ void raise_in_python(const std::exception_ptr& thrown, void* error_class) {
         nb::make_tuple(EEXIST, "File exists; pass overwrite=True to replace it",
                        nb::str{nb::cast(Path{output.name})});
     PyErr_SetObject(PyExc_FileExistsError, arguments.ptr());
+  } catch (const OptionTypeError& misuse) {
+    raise(classes.attr("OptionTypeError"), misuse);
   } catch (const UsageError& misuse) {
-    PyErr_Format(PyExc_ValueError, "%s", without_secrets_in_urls(misuse.what()).c_str());
+    raise(PyExc_ValueError, misuse);
   } catch (const Error& failure) {
-    PyErr_Format(static_cast<PyObject*>(error_class), "%s",
-                 without_secrets_in_urls(failure.what()).c_str());
+    raise(classes.attr("Error"), failure);
   }
 }
 
@@ -294,13 +273,12 @@ void raise_in_python(const std::exception_ptr& thrown, void* error_class) {
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   using namespace flowtrack;
   const nb::exception<Error> error{module, "Error", PyExc_RuntimeError};
-  nb::register_exception_translator(raise_in_python, error.ptr());
-  const nb::class_<Settings> settings{module, "Settings"};
-  const nb::class_<Compute> compute{module, "Compute"};
-  module.def("settings", make_settings, nb::arg(), nb::arg().none(), nb::arg());
-  module.def("is_drawing", is_drawing);
-  module.def("compute", make_compute);
-  bind_track(module);
+  const nb::exception<OptionTypeError> option_type_error{
+      module, "OptionTypeError",
+      nb::make_tuple(nb::handle{PyExc_TypeError}, nb::handle{PyExc_ValueError})};
+  nb::register_exception_translator(raise_in_python, module.ptr());
+  bind_options(module);
+  module.def("track", track_input);
   bind_tracker(module);
   bind_dense_flow(module);
 }

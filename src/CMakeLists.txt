@@ -8,8 +8,9 @@ endforeach()
 configure_file(core/presets.hpp.in generated/core/presets.hpp @ONLY)
 
 flowtrack_module(core
-  core/config.cpp core/layout.cpp core/log.cpp core/output_file.cpp core/output_folder.cpp
-  core/renames.cpp core/secrets.cpp core/settings.cpp core/text_file.cpp core/thread_pool.cpp
+  core/layout.cpp core/log.cpp core/option_sources.cpp core/option_table.cpp core/option_values.cpp
+  core/output_file.cpp core/output_folder.cpp core/renames.cpp core/secrets.cpp core/text_file.cpp
+  core/thread_pool.cpp
   USES spdlog::spdlog Threads::Threads)
 target_include_directories(flowtrack_core SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR}/generated ${TOML_INCLUDE_DIR})
@@ -73,14 +74,18 @@ flowtrack_module(formats
   USES flowtrack_tracking ZLIB::ZLIB)
 
 flowtrack_module(pipeline
-  pipeline/flow_run.cpp pipeline/lost_points.cpp pipeline/pipeline.cpp pipeline/report.cpp pipeline/run.cpp
-  pipeline/track_run.cpp pipeline/track_stage.cpp pipeline/viewer.cpp
+  pipeline/flow_stages.cpp pipeline/lost_points.cpp pipeline/needs.cpp
+  pipeline/output_set.cpp pipeline/pipeline.cpp
+  pipeline/report_json.cpp pipeline/run.cpp pipeline/sinks.cpp pipeline/track_stages.cpp
+  pipeline/uploader.cpp
   USES flowtrack_formats flowtrack_media nlohmann_json::nlohmann_json)
 
 # The library that others link: the public API, and none of the symbols behind it.
 add_library(flowtrack SHARED media/video_reader.cpp)
 add_library(flowtrack::flowtrack ALIAS flowtrack)
-target_link_libraries(flowtrack PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,flowtrack_tracking> flowtrack_media)
+target_link_libraries(flowtrack PRIVATE flowtrack_pipeline)
+set_target_properties(flowtrack PROPERTIES LINK_LIBRARY_OVERRIDE
+  "WHOLE_ARCHIVE,flowtrack_core,flowtrack_tracking,flowtrack_formats,flowtrack_pipeline")
 target_link_options(flowtrack PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_compile_features(flowtrack PUBLIC cxx_std_20)
 target_include_directories(flowtrack PUBLIC
@@ -107,8 +112,8 @@ set_source_files_properties(batch/receipt.cpp PROPERTIES COMPILE_DEFINITIONS
 
 flowtrack_module(cli
   cli/batch_command.cpp cli/bench_command.cpp cli/devices_command.cpp cli/flags.cpp
-  cli/flow_command.cpp cli/presentation.cpp cli/progress.cpp cli/screen.cpp cli/shared_flags.cpp
-  cli/signals.cpp cli/track_command.cpp cli/window.cpp
+  cli/flow_command.cpp cli/single_run.cpp cli/progress.cpp cli/screen.cpp cli/option_flags.cpp
+  cli/signals.cpp cli/track_command.cpp cli/viewer.cpp cli/window.cpp
   USES flowtrack_batch flowtrack_bench CLI11::CLI11 PkgConfig::SDL)
 set_source_files_properties(cli/flags.cpp PROPERTIES COMPILE_DEFINITIONS
   "FLOWTRACK_VERSION=\"${PROJECT_VERSION}\";FLOWTRACK_BUILD_NOTE=\"$<$<NOT:$<BOOL:${FLOWTRACK_HAS_CUDA}>>: (built without CUDA)>\"")

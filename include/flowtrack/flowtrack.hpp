@@ -2,5 +2,6 @@
 #pragma once
 
 #include "flowtrack/flow.hpp"
+#include "flowtrack/run.hpp"
 #include "flowtrack/tracker.hpp"
 #include "flowtrack/video_reader.hpp"

@@ -8,33 +8,28 @@ from ._columns import Tracks
 _Path = str | os.PathLike[str]
 
 class Error(RuntimeError): ...
-class Settings: ...
-class Compute: ...
 
-def settings(
-    preset: str, config: _Path | None, options: dict[str, bool | int | float | str], /
-) -> Settings: ...
-def is_drawing(key: str, /) -> bool: ...
-def compute(backend: int, device: int, threads: int, /) -> Compute: ...
-def track(
-    source: _Path,
-    settings: Settings,
-    compute: Compute,
-    decoder: int,
-    points: _Path | list[tuple[int, int, float, float]],
-    mask: _Path | None,
-    config: _Path | None,
-    output: _Path | None,
-    events: _Path | None,
-    overwrite: bool,
-    start: float,
-    duration: float | None,
-    fps: float,
-    /,
-) -> tuple[Tracks, bytes]: ...
+OF_TRACK: int
+OF_TRACKER: int
+OF_DENSE_FLOW: int
+
+class Outputs:
+    video: _Path
+    events: _Path
+    overwrite: bool
+
+class Options:
+    outputs: Outputs
+    mask: _Path
+    def set_points(self, points: _Path | list[tuple[int, int, float, float]], /) -> None: ...
+
+def options(
+    groups: int, preset: str, config: _Path, has_own_points: bool, given: dict[str, object], /
+) -> Options: ...
+def track(source: _Path, options: Options, /) -> tuple[Tracks, bytes]: ...
 
 class Tracker:
-    def __init__(self, settings: Settings, compute: Compute, added: int, first_id: int, /): ...
+    def __init__(self, options: Options, added: int, first_id: int, /): ...
     def track(
         self, image: object, bgr: bool, time: float | None, device: int, /
     ) -> tuple[Tracks, list[tuple[int, str]]]: ...
@@ -47,7 +42,7 @@ class Tracker:
     def device_name(self) -> str: ...
 
 class DenseFlow:
-    def __init__(self, validity: bool, compute: Compute, /): ...
+    def __init__(self, options: Options, validity: bool, /): ...
     def next(
         self, image: object, bgr: bool, device: int, /
     ) -> tuple[NDArray[np.float32], NDArray[np.uint8], int, int]: ...

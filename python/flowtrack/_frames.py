@@ -77,18 +77,13 @@ class Tracker:
         first_id: int = 0,
         **options: Option,
     ) -> None:
-        self._bgr = bool(_options.position("channels", channels, Channels))
+        self._bgr = _options.is_bgr(channels)
         self._device = device
         _options.expect(numbers.Integral, max_added_points=max_added_points, first_id=first_id)
-        for name in filter(_core.is_drawing, options):
-            raise ValueError(f"{name} is for the video of flowtrack.track; a Tracker draws nothing")
         self._lock = threading.Lock()  # the extension works without the GIL
-        self._tracker = _core.Tracker(
-            _options.settings(preset, config, options),
-            _options.compute(backend, device, threads),
-            max_added_points,
-            first_id,
-        )
+        options.update(backend=backend, device=device, threads=threads)
+        resolved = _options.resolve(_core.OF_TRACKER, options, preset, config)
+        self._tracker = _core.Tracker(resolved, max_added_points, first_id)
         self.events = []
         if isinstance(mask, str | os.PathLike):
             self._tracker.read_mask(mask)
@@ -141,10 +136,11 @@ class DenseFlow:
         device: int = 0,
         threads: int = 0,
     ) -> None:
-        self._bgr = bool(_options.position("channels", channels, Channels))
+        self._bgr = _options.is_bgr(channels)
         self._device = device
         self._lock = threading.Lock()
-        self._flow = _core.DenseFlow(bool(validity), _options.compute(backend, device, threads))
+        compute: dict[str, Option] = {"backend": backend, "device": device, "threads": threads}
+        self._flow = _core.DenseFlow(_options.resolve(_core.OF_DENSE_FLOW, compute), bool(validity))
         self.valid = None
 
     def next(self, image: Image) -> NDArray[np.float32] | None:

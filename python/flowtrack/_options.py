@@ -9,18 +9,15 @@ import numpy as np
 from . import _core
 
 Path = str | os.PathLike[str]
-Option = bool | int | float | str
+Option = bool | int | float | str | None
 Backend = Literal["auto", "cpu", "cuda"]
-Decoder = Literal["auto", "software", "nvdec"]
 Channels = Literal["rgb", "bgr"]
 
 
-def position(name: str, value: str, choices: object) -> int:
-    """The place of `value` in a Literal, which is its number in C++."""
-    allowed = get_args(choices)
-    if value not in allowed:
-        raise ValueError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
-    return allowed.index(value)
+def is_bgr(channels: Channels) -> bool:
+    if channels not in get_args(Channels):
+        raise ValueError(f"channels must be rgb or bgr, not {channels!r}")
+    return channels == "bgr"
 
 
 def expect(kind: type, **arguments: object) -> None:
@@ -42,17 +39,23 @@ def given(**arguments: object) -> dict[str, object]:
     return {name: value for name, value in arguments.items() if value is not None}
 
 
-def compute(backend: Backend, device: int, threads: int) -> _core.Compute:
-    expect(numbers.Integral, device=device, threads=threads)
-    return _core.compute(position("backend", backend, Backend), device, threads)
-
-
-def settings(preset: str | None, config: Path | None, options: dict[str, Option]) -> _core.Settings:
+def resolve(
+    groups: int,
+    options: dict[str, Option],
+    preset: str | None = None,
+    config: Path | None = None,
+    has_own_points: bool = False,
+) -> _core.Options:
     expect(str, **given(preset=preset))
     expect(os.PathLike, **given(config=config))
-    plain = {}
-    for name, value in options.items():
-        plain[name] = value.item() if isinstance(value, np.generic) else value
-        if not isinstance(plain[name], Option):
-            raise TypeError(f"{name} cannot be {type(value).__name__}")
-    return _core.settings(preset or "", config, plain)
+    plain = {name: _plain(name, value) for name, value in options.items()}
+    return _core.options(groups, preset or "", config or "", has_own_points, plain)
+
+
+def _plain(name: str, value: object) -> object:
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, Option):
+        return value
+    if isinstance(value, numbers.Real):
+        return float(value)
+    raise TypeError(f"{name} cannot be {type(value).__name__}")

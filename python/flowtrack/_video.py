@@ -1,6 +1,5 @@
 """Tracking a whole video."""
 
-import numbers
 import os
 import warnings
 
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import _core, _options
 from ._columns import Tracks
-from ._options import Backend, Decoder, Option, Path
+from ._options import Option, Path
 
 
 class DamageWarning(UserWarning):
@@ -24,46 +23,28 @@ def track(
     output: Path | None = None,
     events: Path | None = None,
     overwrite: bool = False,
-    start: float = 0,
-    duration: float | None = None,
-    fps: float = 0,
     preset: str | None = None,
     config: Path | None = None,
-    backend: Backend = "auto",
-    device: int = 0,
-    threads: int = 0,
-    decoder: Decoder = "auto",
     **options: Option,
 ) -> Tracks:
     """Do what `flowtrack track` does, and return the columns of its CSV.
 
-    The arguments are its flags, such as `max_points=1000`. `points` is a CSV file, or rows of
-    (x, y) or (frame, x, y) whose ids are their places. `mask` names an image, `output` an overlay
-    video and `events` a CSV file.
+    The arguments are its flags, such as `max_points=1000` or `start=5`. `points` is a CSV file, or
+    rows of (x, y) or (frame, x, y) whose ids are their places. `mask` names an image, `output` an
+    overlay video and `events` a CSV file.
 
     Raises ValueError for a bad option, FileExistsError for an output that needs `overwrite`, and
     Error if the work fails. Other threads keep running.
     """
     _options.expect(os.PathLike, source=source)
     _options.expect(os.PathLike, **_options.given(mask=mask, output=output, events=events))
-    _options.expect(numbers.Real, start=start, fps=fps, **_options.given(duration=duration))
-    if points is not None:
-        options.setdefault("max_points", 0)
-    columns, damage = _core.track(
-        source,
-        _options.settings(preset, config, options),
-        _options.compute(backend, device, threads),
-        _options.position("decoder", decoder, Decoder),
-        points if isinstance(points, str | os.PathLike) else _rows(points),
-        mask,
-        config,
-        output,
-        events,
-        bool(overwrite),
-        start,
-        duration,
-        float(fps),
-    )
+    run = _options.resolve(_core.OF_TRACK, options, preset, config, points is not None)
+    run.set_points(points if isinstance(points, str | os.PathLike) else _rows(points))
+    run.mask = mask or ""
+    run.outputs.video = output or ""
+    run.outputs.events = events or ""
+    run.outputs.overwrite = bool(overwrite)
+    columns, damage = _core.track(source, run)
     if damage:
         sign = damage.decode(errors="replace")
         warnings.warn(f"the input is damaged or was cut off ({sign})", DamageWarning, 2)

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/secrets.hpp"
+#include "flowtrack/run.hpp"
 
 namespace flowtrack::batch {
 namespace {
@@ -52,20 +53,14 @@ void Crew::work(const RunOptions& options) {
   --working_;
 }
 
-Json Crew::process(const Item& item, RunOptions options) {
+Json Crew::process(const Item& item, const RunOptions& options) {
   require_file(item.input);
-  options.input = media::locate(item.input.string());
   Receipt receipt{options_, item};
   const std::vector<std::string> missing = receipt.missing();
   std::filesystem::create_directories((options_.out_dir / item.name).parent_path());
-  for (const bool dense : {false, true}) {
-    std::vector<std::string> kinds;
-    std::ranges::copy_if(missing, std::back_inserter(kinds),
-                         [&](const std::string& kind) { return is_dense(kind) == dense; });
-    if (kinds.empty()) continue;
-    const Report report = run(item, options, kinds, receipt);
+  if (!missing.empty()) {
+    const Report report = make(item, options, missing, receipt);
     if (report.stopped) return {{"outcome", "stopped"}};
-    receipt.confirm(kinds, to_json(report));
   }
 
   const Json report = receipt.report();
@@ -83,15 +78,18 @@ Json Crew::process(const Item& item, RunOptions options) {
   return outcome;
 }
 
-Report Crew::run(const Item& item, RunOptions options, const std::vector<std::string>& kinds,
-                 Receipt& receipt) {
-  const auto path = [&](std::string_view kind) {
-    return std::ranges::count(kinds, kind) > 0 ? output_path(options_, item, kind)
-                                               : std::filesystem::path{};
-  };
-  options.overwrite = true;  // the receipt has judged that
-  options.keeps_stopped = false;
-  options.before_commit = [&] { receipt.claim(kinds); };
+Report Crew::make(const Item& item, RunOptions options, const std::vector<std::string>& kinds,
+                  Receipt& receipt) {
+  Outputs& outputs = options.outputs;
+  options.task = Task::flow;
+  for (const std::string& name : kinds) {
+    const OutputKind& kind = output_kind(name);
+    (kind.output != nullptr ? outputs.*kind.output : outputs.tracks.emplace_back()) =
+        output_path(options_, item, name);
+    if (kind.needs_points()) options.task = Task::track;
+  }
+  outputs.overwrite = true;  // the receipt has judged that
+  outputs.keep_if_stopped = false;
 
   std::int64_t frames = 0;
   std::int64_t bytes = 0;
@@ -101,24 +99,16 @@ Report Crew::run(const Item& item, RunOptions options, const std::vector<std::st
     frames_ += frames_now - std::exchange(frames, frames_now);
     bytes_in_hand_ += bytes_now - std::exchange(bytes, bytes_now);
   };
-  const Audience audience{[&](const Progress& now) {
+  const auto on_progress = [&](const Progress& now) {
     count(now.frames, now.media_seconds / now.expected_seconds.value_or(INFINITY));
-  }};
+  };
   try {
-    Report report;
-    if (is_dense(kinds.front())) {
-      options.video = path("flow");
-      report = run_flow(
-          options, {options_.flow.view, options_.flow.full_scale, {}, path("flo"), path("kitti")},
-          stop_, audience);
-    } else {
-      TrackOptions track = options_.track;
-      options.video = path("video");
-      track.tracks = {path("tracks"), path("npz")};
-      track.events = path("events");
-      report = run_track(options, track, stop_, audience);
-    }
-    count(report.totals.progress.frames, 0);
+    Report report = run(item.input.string(), options,
+                        {.stop = &stop_, .on_progress = on_progress, .before_commit = [&] {
+                           receipt.claim(kinds);
+                         }});
+    count(report.frames.processed, 0);
+    if (!report.stopped) receipt.confirm(kinds, to_json(report, options));
     return report;
   } catch (...) {
     count(frames, 0);

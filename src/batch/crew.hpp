@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <thread>
 #include <vector>
 
 #include "batch/receipt.hpp"
@@ -34,9 +35,9 @@ class Crew {
 
  private:
   void work(const RunOptions& options);
-  Json process(const Item& item, RunOptions options);
-  Report run(const Item& item, RunOptions options, const std::vector<std::string>& kinds,
-             Receipt& receipt);
+  Json process(const Item& item, const RunOptions& options);
+  Report make(const Item& item, RunOptions options, const std::vector<std::string>& kinds,
+              Receipt& receipt);
 
   const Options& options_;
   std::span<const Item> items_;

@@ -21,7 +21,7 @@ std::filesystem::path Ledger::report_path() const { return options_.out_dir / "r
 
 /// Only a batch's own report is replaced without asking.
 bool Ledger::may_write_report() const {
-  if (options_.run.overwrite || !std::filesystem::exists(report_path())) return true;
+  if (options_.run.outputs.overwrite || !std::filesystem::exists(report_path())) return true;
   const Json report = Json::parse(std::ifstream{report_path()}, nullptr, false);
   const std::array keys{"format_version", "frames", "seconds", "outcomes", "files"};
   return report.size() == keys.size() &&

@@ -4,6 +4,7 @@
 
 #include "batch/search.hpp"
 #include "core/fail.hpp"
+#include "core/output_file.hpp"
 #include "core/secrets.hpp"
 #include "core/text.hpp"
 #include "core/text_file.hpp"
@@ -101,12 +102,22 @@ void check_no_input_is_an_output(const Options& options, const std::vector<Item>
 
 }  // namespace
 
-const std::vector<OutputKind>& output_kinds() {
-  static const std::vector<OutputKind> kKinds{{"video", ".tracked.mp4"}, {"tracks", ".tracks.csv"},
-                                              {"npz", ".tracks.npz"},    {"events", ".events.csv"},
-                                              {"flow", ".flow.mp4"},     {"flo", ".flo"},
-                                              {"kitti", ".kitti"}};
+std::span<const OutputKind> output_kinds() {
+  using namespace group;
+  static constexpr std::array<OutputKind, 7> kKinds{{
+      {"video", ".tracked.mp4", kReading | kTracking | kOverlay | kEncoding, &Outputs::video},
+      {"tracks", ".tracks.csv", kReading | kTracking, nullptr},
+      {"npz", ".tracks.npz", kReading | kTracking, nullptr},
+      {"events", ".events.csv", kReading | kTracking, &Outputs::events},
+      {"flow", ".flow.mp4", kReading | kFlowView | kEncoding, &Outputs::flow_video},
+      {"flo", ".flo", kReading, &Outputs::flo},
+      {"kitti", ".kitti", kReading, &Outputs::kitti},
+  }};
   return kKinds;
+}
+
+const OutputKind& output_kind(std::string_view name) {
+  return *std::ranges::find(output_kinds(), name, &OutputKind::name);
 }
 
 std::vector<Item> plan(const Options& options, const Stop& stop) {
@@ -153,8 +164,7 @@ std::vector<Item> plan(const Options& options, const Stop& stop) {
 
 fs::path output_path(const Options& options, const Item& item, std::string_view kind) {
   if (std::ranges::count(options.outputs, kind) == 0) return {};
-  return (options.out_dir / item.name) +=
-         std::ranges::find(output_kinds(), kind, &OutputKind::name)->suffix;
+  return (options.out_dir / item.name) += output_kind(kind).suffix;
 }
 
 }  // namespace flowtrack::batch

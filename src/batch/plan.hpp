@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "pipeline/flow_run.hpp"
-#include "pipeline/track_run.hpp"
+#include "core/option_table.hpp"
+#include "flowtrack/stop.hpp"
 
 namespace flowtrack::batch {
 
@@ -17,21 +17,19 @@ struct Options {
   int jobs = 0;               ///< videos at once; 0 fits it to the machine
   std::vector<int> devices;   ///< empty is all
   RunOptions run;             ///< for every file
-  TrackOptions track;
-  FlowRunOptions flow;
 };
 
 struct OutputKind {
-  std::string name;
-  std::string suffix;  ///< added to the input's name
+  std::string_view name;
+  std::string_view suffix;  ///< added to the input's name
+  OptionGroups depends_on;
+  std::filesystem::path Outputs::*output;  ///< null for one of Outputs::tracks
+
+  [[nodiscard]] bool needs_points() const { return (depends_on & group::kTracking) != 0; }
 };
 
-const std::vector<OutputKind>& output_kinds();
-
-/// Whether that kind of output comes from dense flow, and not from tracking.
-inline bool is_dense(std::string_view kind) {
-  return kind == "flow" || kind == "flo" || kind == "kitti";
-}
+std::span<const OutputKind> output_kinds();
+const OutputKind& output_kind(std::string_view name);
 
 struct Item {
   std::filesystem::path input;

@@ -8,6 +8,7 @@
 
 #include "batch/recipe.hpp"
 #include "core/fail.hpp"
+#include "core/output_file.hpp"
 
 namespace flowtrack::batch {
 namespace {
@@ -30,7 +31,7 @@ std::uintmax_t bytes_in(const fs::path& output) {
   return bytes;
 }
 
-/// Version 0.1 wrote no version, no chosen keys and no checksum.
+/// Version 0.1 wrote no version, no chosen keys and no checksum, and a view by its number.
 void migrate(Json& entry, const Json& report) {
   static const Json kDefaults = Json::parse(R"({
     "start": 0, "duration": 0, "fps": 0, "codec": "", "quality": -1, "speed": "", "view": 0,
@@ -41,6 +42,8 @@ void migrate(Json& entry, const Json& report) {
   if (entry.contains("version")) return;
   entry["version"] = "0.1";
   entry["chosen"] = keys_that_differ(entry["options"], kDefaults);
+  if (Json& options = entry["options"]; options.contains("view"))
+    options["view"] = std::array{"colour", "arrows", "both"}.at(options["view"]);
   // The report names the input, and where that is still there, it tells itself from a twin.
   const Json named = fingerprint(report.is_object() ? report.value("input", "") : "");
   if (is_same_fingerprint(entry["input"], named)) entry["input"] = named;
@@ -74,7 +77,7 @@ const char* Receipt::objection_to(const std::string& kind) const {
   if (made.empty()) return "exists";
   if (!is_same_fingerprint(made.at("input"), input_))
     return "was made from another input, or before this one changed";
-  if (!Recipe{options_, kind}.matches(made.at("options"), made.at("chosen")))
+  if (!Recipe{options_.run, output_kind(kind)}.matches(made.at("options"), made.at("chosen")))
     return "was made with other options";
   // Outputs appear whole, so any other size is somebody's work, unless a crash has left nothing.
   const std::uintmax_t bytes = bytes_in(output_path(options_, item_, kind));
@@ -87,7 +90,7 @@ std::vector<std::string> Receipt::missing() const {
     const fs::path output = output_path(options_, item_, kind);
     if (fs::exists(output)) {
       const char* objection = objection_to(kind);
-      if (objection != nullptr && !options_.run.overwrite)
+      if (objection != nullptr && !options_.run.outputs.overwrite)
         fail("{} {}; pass --overwrite to replace it", output.string(), objection);
       const bool whole = entry(kind).value("bytes", Json{}) == bytes_in(output);
       if (objection == nullptr && whole && !(options_.redoes_older && is_older(kind))) continue;
@@ -99,7 +102,7 @@ std::vector<std::string> Receipt::missing() const {
 
 void Receipt::claim(const std::vector<std::string>& kinds) {
   for (const std::string& kind : kinds) {
-    const Recipe recipe{options_, kind};
+    const Recipe recipe{options_.run, output_kind(kind)};
     stored_["outputs"][kind] = {{"version", FLOWTRACK_VERSION},
                                 {"input", input_},
                                 {"options", recipe.values()},
@@ -111,8 +114,9 @@ void Receipt::claim(const std::vector<std::string>& kinds) {
 void Receipt::confirm(const std::vector<std::string>& kinds, const Json& report) {
   for (const std::string& kind : kinds)
     stored_["outputs"][kind]["bytes"] = bytes_in(output_path(options_, item_, kind));
-  // Of a file's two runs, the tracker's has more to say.
-  if (!is_dense(kinds.front()) || std::ranges::all_of(options_.outputs, is_dense))
+  // A run that tracked points has more to say than a later one for dense flow alone.
+  if (report.contains("points") || !stored_.contains("report") ||
+      !stored_["report"].contains("points"))
     stored_["report"] = report;
   save();
 }

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "batch/plan.hpp"
+#include "core/descriptor.hpp"
+#include "pipeline/report_json.hpp"
 
 namespace flowtrack::batch {
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
+#include "core/descriptor.hpp"
 #include "core/fail.hpp"
 
 namespace flowtrack::batch {
@@ -39,32 +40,12 @@ uLong sampled_checksum(const std::filesystem::path& path, off_t size) {
   return sum;
 }
 
-Json values_of(const Options& options, std::string_view kind) {
-  const media::InputOptions& reading = options.run.reading;
-  const media::EncoderOptions& encoding = options.run.encoding;
-  const TrackOptions& track = options.track;
-  Json values{
-      {"start", reading.start}, {"duration", reading.duration.value_or(0)}, {"fps", reading.fps}};
-  if (kind == "video" || kind == "flow") {
-    values.update({{"codec", encoding.codec},
-                   {"quality", encoding.quality.value_or(-1)},
-                   {"speed", encoding.speed}});
-  }
-  if (kind == "flow")
-    values.update({{"view", options.flow.view}, {"full_scale", options.flow.full_scale}});
-  if (is_dense(kind)) return values;
-  values.update(to_json(track.settings));
-  for (const Setting& setting : all_settings()) {
-    if (setting.is_drawing && kind != "video") values.erase(std::string{setting.key});
-  }
-  values.update({{"points", checksum(track.points.points)}, {"mask", fingerprint(track.mask)}});
+Json values_of(const RunOptions& options, const OutputKind& kind) {
+  Json values = to_json(options, kind.depends_on);
+  if (kind.needs_points())
+    values.update(
+        {{"points", checksum(options.added.points)}, {"mask", fingerprint(options.mask)}});
   return values;
-}
-
-Json values_of_preset(std::string_view name, std::string_view kind) {
-  Options options;
-  options.track.settings = preset_settings(name);
-  return values_of(options, kind);
 }
 
 }  // namespace
@@ -91,11 +72,11 @@ Json keys_that_differ(const Json& values, const Json& defaults) {
   return keys;
 }
 
-Recipe::Recipe(const Options& options, std::string_view kind)
+Recipe::Recipe(const RunOptions& options, const OutputKind& kind)
     : values_(values_of(options, kind)),
-      defaults_(values_of_preset("accurate", kind)),
-      preset_(options.track.settings.tracker.anchors ? defaults_
-                                                     : values_of_preset("classic", kind)) {}
+      defaults_(values_of({}, kind)),
+      preset_(options.tracker.anchors ? defaults_
+                                      : values_of({.tracker = preset("classic")}, kind)) {}
 
 Json Recipe::chosen() const { return keys_that_differ(values_, defaults_); }
 

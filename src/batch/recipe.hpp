@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "batch/plan.hpp"
+#include "pipeline/report_json.hpp"
 
 namespace flowtrack::batch {
 
@@ -15,7 +16,7 @@ bool is_same_fingerprint(const Json& stored, const Json& now);
 /// The options that decide an output's content. Hardware doesn't, so a batch may change machines.
 class Recipe {
  public:
-  Recipe(const Options& options, std::string_view kind);
+  Recipe(const RunOptions& options, const OutputKind& kind);
 
   [[nodiscard]] const Json& values() const { return values_; }
   /// The keys whose values are not this version's defaults.

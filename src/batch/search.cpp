@@ -2,7 +2,9 @@
 
 #include "batch/receipt.hpp"
 #include "core/log.hpp"
+#include "core/output_file.hpp"
 #include "core/text.hpp"
+#include "media/location.hpp"
 #include "media/tiff/tiff_frames.hpp"
 
 namespace flowtrack::batch {

@@ -1,6 +1,7 @@
 #include "batch/staffing.hpp"
 
 #include <numeric>
+#include <thread>
 
 #include "core/fail.hpp"
 #include "core/thread_pool.hpp"
@@ -45,8 +46,9 @@ Staffing staff(const Options& options, std::size_t items, Share share) {
   const std::vector<int> all = all_gpus(options);
   const std::vector<int> gpus = gpus_for(share, all);
   const int cores = cores_for(share);
-  const bool encodes = std::ranges::any_of(
-      options.outputs, [](const std::string& kind) { return kind == "video" || kind == "flow"; });
+  const bool encodes = std::ranges::any_of(options.outputs, [](const std::string& kind) {
+    return (output_kind(kind).depends_on & group::kEncoding) != 0;
+  });
 
   // Two videos keep an engine busy: while one's frames are tracked, the other's are decoded.
   const int sharers = kernels::divide_up(share.count, std::max(static_cast<int>(all.size()), 1));
@@ -68,15 +70,14 @@ Staffing staff(const Options& options, std::size_t items, Share share) {
   Staffing staffing{std::vector<RunOptions>(jobs, options.run)};
   for (int i = 0; i < jobs; ++i) {
     RunOptions& job = staffing.jobs[i];
-    job.announces = false;
     job.compute.backend = gpus.empty() ? Backend::cpu : Backend::cuda;
     if (!gpus.empty()) job.compute.device = gpus[i % gpus.size()];
     // Half as many again, because each of a video's stages sometimes waits for another.
     if (job.compute.threads == 0)
       job.compute.threads = std::min(kernels::divide_up(3 * cores, 2 * jobs), cores);
-    if (job.reading.decode_sessions == 0 && !encodes)
-      job.reading.decode_sessions = std::max(engines / jobs, 1);
-    job.reading.decode_memory /=
+    if (job.decode.decode_sessions == 0 && !encodes)
+      job.decode.decode_sessions = std::max(engines / jobs, 1);
+    job.decode.decode_memory /=
         kernels::divide_up(jobs, std::max(static_cast<int>(gpus.size()), 1));
   }
   const Compute compute{gpus.empty() ? options.run.compute.backend : Backend::cuda,

@@ -18,15 +18,14 @@ Clip Clip::from_demo(int width, int height, Device& device) {
   return clip;
 }
 
-Clip Clip::from_input(const RunOptions& options, Device& device, const Stop& stop) {
-  media::InputOptions reading = options.reading;
-  reading.decoder = Decoder::software;
-  media::Input input{options.input, reading, stop};
+Clip Clip::from_input(const media::Location& location, const ReadOptions& options, Device& device,
+                      const Stop& stop) {
+  media::Input input{location, {options}, stop};
   Clip clip;
   const auto stream = device.make_stream();
   for (media::InputFrame frame; clip.size() < kFrames && input.read(frame);)
     clip.add(frame.tracked(), device, *stream);
-  if (clip.size() < 2) fail("{} has fewer than two frames", options.input.name);
+  if (clip.size() < 2) fail("{} has fewer than two frames", location.name);
   return clip;
 }
 

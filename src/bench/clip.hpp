@@ -4,7 +4,7 @@
 
 #include "demo/scene.hpp"
 #include "device/picture.hpp"
-#include "pipeline/run.hpp"
+#include "media/input.hpp"
 
 namespace flowtrack::bench {
 
@@ -12,7 +12,8 @@ namespace flowtrack::bench {
 class Clip {
  public:
   static Clip from_demo(int width, int height, Device& device);
-  static Clip from_input(const RunOptions& options, Device& device, const Stop& stop);
+  static Clip from_input(const media::Location& location, const ReadOptions& options,
+                         Device& device, const Stop& stop);
 
   [[nodiscard]] int width() const { return host_.front().frame().width; }
   [[nodiscard]] int height() const { return host_.front().frame().height; }

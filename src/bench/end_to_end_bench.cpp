@@ -1,6 +1,7 @@
 #include "bench/end_to_end_bench.hpp"
 
 #include "bench/workload.hpp"
+#include "core/output_file.hpp"
 
 namespace flowtrack::bench {
 namespace {
@@ -10,12 +11,13 @@ using Kind = media::Location::Kind;
 /// The demo as a file, so that a run decodes it and does not draw it.
 class DemoRecording {
  public:
-  DemoRecording(RunOptions options, Size size, const Stop& stop) {
-    options.reading.size = size;
-    options.video = file_;
-    options.keeps_stopped = false;
-    options.reading.decoder = Decoder::software;
-    run_track(options, {.settings = {.tracker = {.max_points = 0}}}, stop);
+  DemoRecording(const RunOptions& options, Size size, const Stop& stop) {
+    run({Kind::demo, "demo", "demo", "demo"},
+        {.outputs = {.video = file_, .keep_if_stopped = false},
+         .tracker = {.max_points = 0},
+         .read = {.duration = options.read.duration, .fps = options.read.fps, .size = size},
+         .compute = options.compute},
+        {&stop});
   }
   DemoRecording(const DemoRecording&) = delete;
   DemoRecording& operator=(const DemoRecording&) = delete;
@@ -41,23 +43,22 @@ std::optional<double> demo_error(std::span<const TrackedFrame> frames, Size size
   return meter.median();
 }
 
-Measurement describe(const Report& run, const Suite& suite, const TrackOptions& track) {
-  const auto frames = static_cast<double>(run.totals.progress.frames);
-  const Histogram& latency = run.totals.capture_to_written;
+Measurement describe(const Report& run, const Suite& suite, const RunOptions& options) {
+  const auto frames = static_cast<double>(run.frames.processed);
   Measurement result{
       .stage = "end-to-end",
       .engine = run.backend == Backend::cuda ? "cuda" : "cpu",
       .preset = suite.preset.empty() ? "accurate" : suite.preset,
       .width = run.width,
       .height = run.height,
-      .points = track.settings.tracker.max_points + static_cast<int>(track.points.points.size()),
-      .live_points = static_cast<double>(run.points.rows) / frames,
+      .points = options.tracker.max_points + static_cast<int>(options.added.points.size()),
+      .live_points = static_cast<double>(run.points->rows) / frames,
       .seconds_per_frame = run.seconds / frames,
-      .median_latency = latency.percentile(0.5),
-      .p99_latency = latency.percentile(0.99),
-      .samples = run.totals.progress.frames,
+      .median_latency = run.capture_to_written.median,
+      .p99_latency = run.capture_to_written.p99,
+      .samples = run.frames.processed,
       .output = run.encoder.empty() ? "tracks" : "video"};
-  for (const StageTime& stage : run.totals.stages)
+  for (const StageTime& stage : run.stages)
     result.parts.push_back({stage.name, stage.seconds / frames});
   return result;
 }
@@ -69,33 +70,35 @@ std::string measure_end_to_end(const Suite& suite, const Stop& stop,
   constexpr double kEndlessInputSeconds = 4;
   constexpr std::size_t kScoredFrames = 32;
   RunOptions options = suite.run;
-  options.announces = false;
-  if (options.input.kind != Kind::file && !options.reading.duration)
-    options.reading.duration = kEndlessInputSeconds;
+  media::Location input = suite.input;
+  if (input.kind != Kind::file && !options.read.duration)
+    options.read.duration = kEndlessInputSeconds;
   const Size size = suite.sizes.empty() ? DemoScene::kUsualSize : suite.sizes.front();
   std::optional<DemoRecording> demo;
-  if (options.input.kind == Kind::demo) {
+  if (input.kind == Kind::demo) {
     demo.emplace(options, size, stop);
     if (stop.requested()) return {};
-    options.input = demo->location();
+    input = demo->location();
   }
 
-  TrackOptions track = suite.track;
-  track.tracks = {"/dev/null"};
-  if (!suite.point_counts.empty()) track.settings.tracker.max_points = suite.point_counts.front();
+  options.outputs.tracks = {"/dev/null"};
+  if (!suite.point_counts.empty()) options.tracker.max_points = suite.point_counts.front();
   std::string damage;
   for (const char* video : {"", "/dev/null"}) {
     std::vector<TrackedFrame> scored;
-    track.on_frame = [&](const TrackedFrame& frame) {
-      if (demo && scored.size() < kScoredFrames) scored.push_back(frame);
-    };
-    options.video = video;
-    const Report run = run_track(options, track, stop);
-    if (run.stopped) break;
-    Measurement result = describe(run, suite, track);
+    RunHooks hooks{&stop};
+    if (demo) {
+      hooks.on_frame = [&](const FrameResult& frame) {
+        if (scored.size() < kScoredFrames) scored.push_back(frame.tracked);
+      };
+    }
+    options.outputs.video = video;
+    const Report outcome = run(input, options, hooks);
+    if (outcome.stopped) break;
+    Measurement result = describe(outcome, suite, options);
     if (demo) result.error_px = demo_error(scored, size);
     report(result);
-    damage = run.status.first_damage;
+    damage = outcome.damage;
   }
   return damage;
 }

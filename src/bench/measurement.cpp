@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "pipeline/report_json.hpp"
+
 namespace flowtrack::bench {
 namespace {
 

@@ -4,7 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "pipeline/report.hpp"
+#include "core/stopwatch.hpp"
+#include "flowtrack/report.hpp"
+#include "flowtrack/stop.hpp"
 
 namespace flowtrack::bench {
 

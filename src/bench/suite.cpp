@@ -6,6 +6,7 @@
 #include "bench/tracker_bench.hpp"
 #include "core/fail.hpp"
 #include "core/log.hpp"
+#include "formats/points_file.hpp"
 
 namespace flowtrack::bench {
 namespace {
@@ -31,8 +32,8 @@ class SuiteRunner {
   [[nodiscard]] std::string run() const {
     Device& device = *device_;
     const bool in_memory = wants("tracker") || wants("upload+tracker") || wants("flow");
-    if (in_memory && suite_.run.input.kind != media::Location::Kind::demo) {
-      measure_clip(Clip::from_input(suite_.run, device, budget_.stop), true);
+    if (in_memory && suite_.input.kind != media::Location::Kind::demo) {
+      measure_clip(Clip::from_input(suite_.input, suite_.run.read, device, budget_.stop), true);
     } else if (in_memory) {
       const bool sweeps = suite_.sizes.empty();
       for (const auto& size :
@@ -59,13 +60,13 @@ class SuiteRunner {
   /// Only the main size gets every count and the peer, so that the whole sweep stays short.
   void measure_clip(const Clip& clip, bool in_full) const {
     std::vector<Vec2> added;
-    suite_.track.points.check_inside(clip.width(), clip.height());
-    for (const AddedPoint& point : suite_.track.points.points) {
+    check_inside(suite_.run.added, clip.width(), clip.height());
+    for (const AddedPoint& point : suite_.run.added.points) {
       if (point.frame == 0) added.push_back(point.position);
     }
-    if (added.empty() && !suite_.track.points.points.empty()) {
+    if (added.empty() && !suite_.run.added.points.empty()) {
       fail<UsageError>("bench follows the points of frame 0, and {} has none",
-                       suite_.track.points.source);
+                       suite_.run.added.source);
     }
     std::vector<int> counts = suite_.point_counts;
     if (counts.empty() && added.empty()) {
@@ -96,8 +97,8 @@ class SuiteRunner {
     for (const std::string& name :
          suite_.preset.empty() ? Names{"classic", "accurate"} : Names{suite_.preset}) {
       if (stopped()) return;
-      Workload workload{
-          clip, name, suite_.preset.empty() ? preset(name) : suite_.track.settings.tracker, points};
+      Workload workload{clip, name, suite_.preset.empty() ? preset(name) : suite_.run.tracker,
+                        points};
       workload.options.max_points = workload.options.anchors ? replenished : 0;
       Device& device = *device_;
       const Measurement alone = measure_tracker(workload, device, compute_, budget_);

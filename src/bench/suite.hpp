@@ -3,15 +3,15 @@
 #include <vector>
 
 #include "bench/measurement.hpp"
-#include "pipeline/track_run.hpp"
+#include "pipeline/run.hpp"
 
 namespace flowtrack::bench {
 
 /// Whatever is left empty is swept over.
 struct Suite {
-  RunOptions run;  ///< the input is the demo, or any other
-  TrackOptions track;
-  std::string preset;  ///< the name of `track.settings`; empty is both presets
+  media::Location input;  ///< the demo, or any other
+  RunOptions run;
+  std::string preset;  ///< the name of `run.tracker`; empty is both presets
   std::vector<int> point_counts;
   std::vector<Size> sizes;  ///< of the demo
   std::vector<std::string> stages;

@@ -6,6 +6,8 @@
 #include "bench/score.hpp"
 #include "core/fail.hpp"
 #include "flowtrack/opencv.hpp"
+#include "media/input.hpp"
+#include "pipeline/report_json.hpp"
 
 namespace flowtrack::bench {
 namespace {
@@ -60,17 +62,14 @@ Accuracies measure_accuracy(const Suite& suite, const std::filesystem::path& tru
   const std::vector<TrueTrack> truth = read_truth(truth_file);
   std::int64_t frames = 0;
   for (const TrueTrack& track : truth) frames = std::max(frames, track.rbegin()->first + 1);
-  TrackerOptions options = suite.track.settings.tracker;
+  TrackerOptions options = suite.run.tracker;
   options.first_id = options.max_added_points = static_cast<int>(truth.size());
   Tracker tracker{options, suite.run.compute};
   OpenCvTracker peer{peer_options()};
 
-  media::InputOptions reading = suite.run.reading;
-  if (reading.decoder == Decoder::nvdec)
+  if (suite.run.decode.decoder == Decoder::nvdec)
     fail<UsageError>("--truth decodes in software, as OpenCV needs the frames too");
-  reading.decoder = Decoder::software;
-  reading.threads = suite.run.compute.threads;
-  media::Input input{suite.run.input, reading, stop};
+  media::Input input{suite.input, {suite.run.read, {}, suite.run.compute.threads}, stop};
   if (stop.requested()) return {};
   const Frame shape = input.shape();
   const Queries queries = queries_of(truth, shape, truth_file.string());
@@ -81,7 +80,7 @@ Accuracies measure_accuracy(const Suite& suite, const std::filesystem::path& tru
     if (!input.read(frame)) {
       if (stop.requested()) return {};
       fail("{} goes on to frame {}, but {} has only {} frames", truth_file.string(), frames - 1,
-           suite.run.input.name, index);
+           suite.input.name, index);
     }
     if (suite.with_opencv) peer.track(full_range_gray(frame.tracked()));
     theirs.add(index, peer.tracks());

@@ -1,5 +1,7 @@
 #include "bench/workload.hpp"
 
+#include <cmath>
+
 namespace flowtrack::bench {
 
 Measurement Workload::describe(std::string stage, std::string engine) const {

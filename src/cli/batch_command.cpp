@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "cli/option_flags.hpp"
 #include "cli/progress.hpp"
-#include "cli/shared_flags.hpp"
 #include "cli/signals.hpp"
 #include "core/fail.hpp"
 #include "core/log.hpp"
@@ -64,32 +64,30 @@ int supervise(const batch::Ledger& ledger, std::size_t items,
 }
 
 Action add_batch_flags(const Flags& flags, std::function<int(const batch::Options&)> run) {
-  const auto command = std::make_shared<std::pair<batch::Options, TrackingFlags>>();
-  batch::Options& options = command->first;
-  std::vector<std::string> kinds;
+  using namespace group;
+  const auto option_flags =
+      std::make_shared<OptionFlags>(flags, (kTrackRun | kFlowRun) & ~(kLive | kOneGpu));
+  const auto batch = std::make_shared<batch::Options>();
+  batch::Options& options = *batch;
+  std::vector<std::string_view> kinds;
   for (const batch::OutputKind& kind : batch::output_kinds()) kinds.push_back(kind.name);
   flags.positionals("INPUT", options.inputs, "Videos, and folders to search for them", false);
   flags.path("--list", options.list, "Text file of more inputs, one a line");
   flags.path("--out-dir", options.out_dir, "Where the outputs go, in the inputs' own tree", "DIR");
   flags.choices("--outputs", kinds, options.outputs, "What to write for each video (video,tracks)");
-  flags.toggle("--overwrite", options.run.overwrite,
+  flags.toggle("--overwrite", options.run.outputs.overwrite,
                "Replace outputs that were changed, or came from other inputs or options");
   flags.toggle("--redo-older", options.redoes_older,
                "Make outputs again that an older version of flowtrack finished");
-  flags.number("--jobs", options.jobs, 0, 256, "Videos at once in this process; 0 is automatic");
+  flags.number("--jobs", 0, 256, true, "Videos at once in this process; 0 is automatic",
+               [&options](double jobs) { options.jobs = static_cast<int>(jobs); });
   flags.numbers("--devices", options.devices, 0, 1023, "GPUs to spread them over (all)");
-  command->second.add(flags);
-  add_view_flags(flags, options.flow);
-  add_encoding_flags(flags, options.run);
-  add_reading_flags(flags, options.run);
-  add_compute_flags(flags, options.run, false);
-  return [command, run = std::move(run)] {
-    auto& [batch, tracking] = *command;
-    if (batch.inputs.empty() && batch.list.empty())
+  return [option_flags, batch, run = std::move(run)] {
+    if (batch->inputs.empty() && batch->list.empty())
       fail<UsageError>("name some videos or folders, or a --list of them");
-    if (batch.out_dir.empty()) fail<UsageError>("--out-dir is required");
-    batch.track = tracking.resolve();
-    return run(batch);
+    if (batch->out_dir.empty()) fail<UsageError>("--out-dir is required");
+    option_flags->apply_to(batch->run);
+    return run(*batch);
   };
 }
 

@@ -8,9 +8,9 @@
 #include "cli/signals.hpp"
 #include "core/fail.hpp"
 #include "core/log.hpp"
+#include "core/option_values.hpp"
 #include "core/secrets.hpp"
 #include "core/text.hpp"
-#include "flowtrack/frame.hpp"
 
 namespace flowtrack::cli {
 namespace {
@@ -36,14 +36,6 @@ std::vector<std::string> with_brackets_as_paths(std::span<char*> arguments) {
     if (word.starts_with('[') && word.ends_with(']')) word.insert(0, "./");
   }
   return words;
-}
-
-int position_among(const std::vector<std::string>& choices, std::string_view flag,
-                   std::string_view given) {
-  const auto found = std::ranges::find(choices, lower_case(given));
-  if (found == choices.end())
-    fail<UsageError>("{} must be one of {}, not '{}'", flag, fmt::join(choices, ", "), given);
-  return static_cast<int>(found - choices.begin());
 }
 
 }  // namespace
@@ -84,19 +76,13 @@ void Flags::path(const std::string& names, std::filesystem::path& target, const 
   });
 }
 
-void Flags::choice(const std::string& names, const std::vector<std::string>& choices,
-                   const std::string& help, const std::function<void(int)>& set) const {
-  text(names, fmt::format("{}", fmt::join(choices, "|")), help,
-       [=](const std::string& given) { set(position_among(choices, names, given)); });
-}
-
-void Flags::choices(const std::string& name, const std::vector<std::string>& choices,
+void Flags::choices(const std::string& name, const std::vector<std::string_view>& choices,
                     std::vector<std::string>& target, const std::string& help) const {
   text(name, fmt::format("{}", fmt::join(choices, ",")), help,
        [=, &target](const std::string& given) {
          target.clear();
          for (const std::string& part : split(given, ','))
-           target.push_back(choices[position_among(choices, name, part)]);
+           target.emplace_back(choices[to_choice(name, part, choices)]);
        });
 }
 
@@ -105,46 +91,17 @@ void Flags::numbers(const std::string& name, std::vector<int>& target, int min, 
   text(name, "N,N", help, [=, &target](const std::string& given) {
     target.clear();
     for (const std::string& part : split(given, ','))
-      target.push_back(static_cast<int>(parse_number(name, part, min, max, true)));
+      target.push_back(
+          static_cast<int>(to_bounded(name, number_or_text(part), min, max, Option::Form::whole)));
   });
 }
 
-double Flags::parse_number(std::string_view flag, std::string_view text, double min, double max,
-                           bool whole) {
-  const double value = to_number(text).value_or(NAN);
-  if (!(value >= min && value <= max) || (whole && value != std::floor(value))) {
-    fail<UsageError>("{} must be a {}number from {} to {}, not '{}'", flag, whole ? "whole " : "",
-                     min, max, text);
-  }
-  return value;
-}
-
-double parse_rate(std::string_view flag, std::string_view text) {
-  constexpr double kSlowest = 1e-6;
-  constexpr double kFastest = 1e6;  // `time` has six decimals
-  const auto slash = text.find('/');
-  const double rate =
-      to_number(text.substr(0, slash)).value_or(NAN) /
-      (slash == std::string_view::npos ? 1 : to_number(text.substr(slash + 1)).value_or(NAN));
-  if (!(rate >= kSlowest && rate <= kFastest)) {
-    fail<UsageError>("{} must be like 29.97 or 30000/1001, from {:f} to {}, not '{}'", flag,
-                     kSlowest, kFastest, text);
-  }
-  return rate;
-}
-
-Size parse_size(std::string_view flag, std::string_view text) {
-  constexpr int kLeastSide = 16;
-  std::vector<int> sides;
-  for (const std::string& part : split(lower_case(text), 'x')) {
-    const double side = to_number(part).value_or(0);
-    sides.push_back(side >= kLeastSide && side <= kMaxFrameSide ? static_cast<int>(side) : 0);
-  }
-  if (sides.size() != 2 || sides[0] == 0 || sides[1] == 0) {
-    fail<UsageError>("{} must be like 1280x720, with sides from {} to {}, not '{}'", flag,
-                     kLeastSide, kMaxFrameSide, text);
-  }
-  return {sides[0], sides[1]};
+void Flags::number(const std::string& name, double min, double max, bool whole,
+                   const std::string& help, const std::function<void(double)>& set) const {
+  text(name, whole ? "N" : "X", help, [=](const std::string& given) {
+    set(to_bounded(name, number_or_text(given), min, max,
+                   whole ? Option::Form::whole : Option::Form::real));
+  });
 }
 
 int run_program(const char* summary, std::span<const Command> commands, int argc, char** argv) {

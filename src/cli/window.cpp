@@ -3,17 +3,18 @@
 #include <utility>
 
 #include "core/log.hpp"
+#include "core/output_file.hpp"
 #include "kernels/image/pyramid.hpp"
 #include "media/still.hpp"
 #include "render/text.hpp"
 
 namespace flowtrack::cli {
 
-Window::Window(const WindowWish& wish, Viewer& viewer, Stop& stop)
+Window::Window(const std::string& title, const RunOptions& options, Viewer& viewer, Stop& stop)
     : viewer_{viewer},
       stop_{stop},
-      screen_{"flowtrack: " + wish.title},
-      overlay_{wish.overlay},
+      screen_{"flowtrack: " + title},
+      overlay_{options.task == Task::track ? std::optional{options.overlay} : std::nullopt},
       trail_{overlay_ && overlay_->trail != 0 ? overlay_->trail : OverlayOptions{}.trail} {}
 
 void Window::update() {
@@ -31,7 +32,7 @@ void Window::update() {
   }
   if (!changed || view_.index < 0) return;
   draw_text(captioned_.assign(view_.picture.frame()), captions(), Corner::top_left);
-  screen_.show(captioned_.frame(), view_.sample_aspect, clicked_);
+  screen_.show(captioned_.frame(), viewer_.sample_aspect(), clicked_);
 }
 
 void Window::on_key(SDL_Keycode key) {
@@ -44,8 +45,7 @@ void Window::on_key(SDL_Keycode key) {
 }
 
 void Window::on_point_key(SDL_Keycode key) {
-  if (key == SDLK_r)
-    viewer_.post([](PointTracker& tracker, OverlayOptions&) { tracker.restart(); });
+  if (key == SDLK_r) viewer_.post(Edit{Edit::Kind::restart, view_.index});
   if (key != SDLK_t && key != SDLK_c) return;
   OverlayOptions& overlay = *overlay_;
   if (key == SDLK_t) overlay.trail = overlay.trail != 0 ? 0 : trail_;
@@ -56,7 +56,7 @@ void Window::on_point_key(SDL_Keycode key) {
     notice_ = fmt::format("coloured by {}", kNames[next]);
     noticed_ = Clock::now();
   }
-  viewer_.post([overlay](PointTracker&, OverlayOptions& drawn) { drawn = overlay; });
+  viewer_.post(overlay);
 }
 
 void Window::on_click(const SDL_MouseButtonEvent& click) {
@@ -68,8 +68,7 @@ void Window::on_click(const SDL_MouseButtonEvent& click) {
     return;
   if (click.button == SDL_BUTTON_LEFT) {
     clicked_.push_back(place);
-    viewer_.post(
-        [place](PointTracker& tracker, OverlayOptions&) { tracker.add_point(place, true); });
+    viewer_.post(Edit{Edit::Kind::add, view_.index, place});
   }
   const auto distance = [&](const Track& track) {
     return std::hypot(track.position.x - place.x, track.position.y - place.y);
@@ -77,8 +76,7 @@ void Window::on_click(const SDL_MouseButtonEvent& click) {
   const auto nearest = std::ranges::min_element(view_.tracks, {}, distance);
   if (click.button == SDL_BUTTON_RIGHT && nearest != view_.tracks.end() &&
       distance(*nearest) * screen_.zoom() <= kReach) {
-    viewer_.post(
-        [id = nearest->id](PointTracker& tracker, OverlayOptions&) { tracker.remove_point(id); });
+    viewer_.post(Edit{Edit::Kind::remove, view_.index, {}, nearest->id});
   }
 }
 

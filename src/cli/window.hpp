@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "cli/presentation.hpp"
 #include "cli/screen.hpp"
+#include "cli/viewer.hpp"
 
 namespace flowtrack::cli {
 
@@ -11,7 +11,7 @@ namespace flowtrack::cli {
 class Window {
  public:
   /// Quitting requests `stop`.
-  Window(const WindowWish& wish, Viewer& viewer, Stop& stop);
+  Window(const std::string& title, const RunOptions& options, Viewer& viewer, Stop& stop);
 
   /// Serves waiting events and shows the newest frame. It does not block.
   void update();
@@ -29,9 +29,9 @@ class Window {
   Screen screen_;
   Viewer::View view_;
   Picture captioned_;
-  std::optional<OverlayOptions> overlay_;
-  int trail_;                  ///< its length while it is on
-  std::vector<Vec2> clicked_;  ///< since the frame that is shown
+  std::optional<OverlayOptions> overlay_;  ///< if it shows points, which can then be edited
+  int trail_;                              ///< its length while it is on
+  std::vector<Vec2> clicked_;              ///< since the frame that is shown
   bool shows_help_ = false;
   std::string notice_;
   Clock::time_point noticed_;

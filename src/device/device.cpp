@@ -7,10 +7,6 @@
 namespace flowtrack {
 
 std::unique_ptr<Device> open_device(const Compute& compute) {
-  constexpr int kMaxThreads = 1024;
-  if (compute.threads < 0 || compute.threads > kMaxThreads) {
-    fail<UsageError>("threads must be from 0 to {}, not {}", kMaxThreads, compute.threads);
-  }
   if (compute.backend == Backend::cpu) return make_cpu_device(compute.threads);
   try {
     return make_cuda_device(compute.device);

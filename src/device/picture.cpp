@@ -12,7 +12,7 @@ const Frame& Picture::reshape(const Frame& like, const Memory& memory) {
     frame_.strides[plane] = extent.row_bytes;
     offsets[plane + 1] = offsets[plane] + static_cast<std::size_t>(extent.row_bytes) * extent.rows;
   }
-  if (capacity_ < offsets.back() || owner_.use_count() != 1) {
+  if (capacity_ < offsets.back() || is_shared()) {
     owner_ = memory.allocate_bytes(offsets.back());
     capacity_ = offsets.back();
   }

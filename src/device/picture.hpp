@@ -26,6 +26,7 @@ class Picture {
 
   [[nodiscard]] const Frame& frame() const { return frame_; }
   [[nodiscard]] bool empty() const { return owner_ == nullptr; }
+  [[nodiscard]] bool is_shared() const { return owner_.use_count() > 1; }
 
  private:
   Frame frame_;

@@ -20,6 +20,10 @@ bool promises_a_format(std::string_view extension) {
 
 }  // namespace
 
+bool has_extension(const std::filesystem::path& name, std::string_view extension) {
+  return lower_case(name.extension().string()) == extension;
+}
+
 void check_format_of_name(const std::filesystem::path& name, std::string_view content,
                           const std::vector<std::string_view>& extensions) {
   const std::string extension = lower_case(name.extension().string());

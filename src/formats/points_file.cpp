@@ -50,7 +50,7 @@ AddedPoints parse_points(std::string_view text, const std::string& source) {
     log().warn("{}: all points start in frame 0; if '{}' tells their frames, name it 'frame'",
                source, fmt::join(unknown, "' or '"));
   }
-  return {source, std::move(points)};
+  return {std::move(points), source};
 }
 
 AddedPoints read_points(const std::filesystem::path& file) {
@@ -58,17 +58,17 @@ AddedPoints read_points(const std::filesystem::path& file) {
   return parse_points(read_text_file(file, kMaxBytes), file.string());
 }
 
-std::string AddedPoints::origin(const AddedPoint& point) const {
-  return source.empty() ? fmt::format("points[{}]", point.line)
-                        : fmt::format("{}, line {}", source, point.line);
+std::string where_given(const AddedPoints& added, const AddedPoint& point) {
+  return added.source.empty() ? fmt::format("points[{}]", point.line)
+                              : fmt::format("{}, line {}", added.source, point.line);
 }
 
-void AddedPoints::check_inside(int width, int height) const {
-  for (const AddedPoint& point : points) {
+void check_inside(const AddedPoints& added, int width, int height) {
+  for (const AddedPoint& point : added.points) {
     const auto [x, y] = point.position;
     if (x < -0.5 || y < -0.5 || x > width - 0.5 || y > height - 0.5) {
-      fail("{}: the point ({}, {}) is outside the {}x{} picture", origin(point), x, y, width,
-           height);
+      fail("{}: the point ({}, {}) is outside the {}x{} picture", where_given(added, point), x, y,
+           width, height);
     }
   }
 }

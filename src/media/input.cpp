@@ -3,6 +3,7 @@
 #include <future>
 #include <utility>
 
+#include "core/option_table.hpp"
 #include "media/compat.hpp"
 #include "media/levels.hpp"
 #include "media/mask_levels.hpp"
@@ -119,12 +120,7 @@ class Input::Impl {
 
  private:
   void start(const Location& location) {
-    constexpr double kLargest = 1e9;
-    for (const double value : {options_.start, options_.duration.value_or(0), options_.fps}) {
-      if (!(value >= 0 && value <= kLargest))
-        fail<UsageError>("start, duration and fps must be from 0 to {}, not {}", kLargest, value);
-    }
-    if (options_.duration == 0) fail<UsageError>("duration must be more than 0");
+    validate({.read = options_});
     source_ = open_source(location, context_);
     if (location.kind == Location::Kind::file) file_ = location.address;
     if (location.kind == Location::Kind::url) opening_seconds_ = 1;

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "flowtrack/media_options.hpp"
+
 namespace flowtrack::media {
 
 struct Location {
@@ -21,6 +23,12 @@ struct Location {
 
 /// An existing file wins over every other reading. Throws if there is nothing by that name.
 Location locate(const std::string& argument);
+
+/// Whether frames from it come whether or not they are read, as far as its name tells.
+inline bool is_live(const Location& location, const ReadOptions& options) {
+  return options.realtime || location.kind == Location::Kind::camera ||
+         location.kind == Location::Kind::url;
+}
 
 /// Those of its files that are frames: not `mask`, nor a folder's strays, of which it warns.
 std::vector<std::filesystem::path> frames_of(const Location& images,

@@ -52,6 +52,26 @@ Mask read_mask(const std::string& file) {
   return mask;
 }
 
+Location image_pair(const std::string& first, const std::string& second) {
+  const auto size_of = [](const std::string& name) {
+    const Location location = locate(name);
+    if (location.kind != Location::Kind::file)
+      fail<UsageError>("with two inputs, each must be a picture; {} is not", location.name);
+    const Stop never;
+    Input input{location, {}, never};
+    InputFrame frame;
+    if (input.read(frame) && input.read(frame))
+      fail<UsageError>("with two inputs, each must be a picture; {} is a video", name);
+    return fmt::format("{}x{}", input.shape().width, input.shape().height);
+  };
+  const std::string first_size = size_of(first);
+  const std::string second_size = size_of(second);
+  if (first_size != second_size)
+    fail("{} is {} but {} is {}; flow needs two pictures of one size", first, first_size, second,
+         second_size);
+  return image_list({first, second}, fmt::format("{} and {}", first, second));
+}
+
 std::string encode_png(const Frame& picture) {
   return encode(
       copy_to_frame(picture, picture.width, picture.height),

@@ -1,4 +1,4 @@
-// Single pictures: masks in, PNG out.
+// Single pictures: masks and pairs in, PNG out.
 #pragma once
 
 #include <span>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "flowtrack/frame.hpp"
+#include "media/location.hpp"
 
 namespace flowtrack::media {
 
@@ -20,6 +21,9 @@ struct Mask {
 };
 
 Mask read_mask(const std::string& file);
+
+/// Two image files as one input. Throws if they differ in size.
+Location image_pair(const std::string& first, const std::string& second);
 
 /// From a `yuv420` or `nv12` host picture.
 std::string encode_png(const Frame& picture);

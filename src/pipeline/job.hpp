@@ -1,39 +1,37 @@
-// The parts of a pipeline: a Stage works on each Job, and Sinks then write it.
+// The parts of a pipeline: Stages work on each Job, and Sinks then write it.
 #pragma once
 
-#include "device/picture.hpp"
-#include "flowtrack/flow.hpp"
-#include "flowtrack/tracker.hpp"
+#include "flowtrack/run.hpp"
 #include "media/input.hpp"
 
 namespace flowtrack {
 
 /// One frame's trip through the pipeline. A fixed number go round, and keep their memory.
 struct Job {
-  media::InputFrame input;  ///< the stages get its pictures where the device can read them
+  /// The stages get its pictures where the device can read them, and the sinks get none.
+  media::InputFrame input;
+  Steering steering;
   TrackedFrame tracked;
   FlowField flow;
-  Picture drawing;  ///< on the host
-
-  /// Room for each of the input's pictures on its way to a GPU.
-  struct Upload {
-    Picture pinned;
-    Picture resident;
-  };
-  std::array<Upload, 3> uploads;
+  Picture overlay;  ///< on the host, as is `flow_view`
+  Picture flow_view;
+  double latency = 0;
 };
 
+/// All stages share one thread, and get each job in their order.
 class Stage {
  public:
   virtual ~Stage() = default;
 
-  /// Up to Tracker::kMaxInFlight jobs are submitted before the first is collected.
-  virtual void submit(Job& job) = 0;
+  /// Starts work on the device. Up to Tracker::kMaxInFlight jobs are submitted before the first is
+  /// collected.
+  virtual void submit(Job& /*job*/) {}
+  /// Completes its part of the job. The stages before it have completed theirs.
   virtual void collect(Job& job) = 0;
-  /// Whether it works on the picture in colour, and not on its luma.
-  [[nodiscard]] virtual bool needs_colour() const { return false; }
   /// Whether a live source may drop this frame. Called from the reader's thread.
   [[nodiscard]] virtual bool may_drop(std::int64_t /*index*/) const { return true; }
+  /// After the last job.
+  virtual void sum_up(Report& /*report*/) const {}
 };
 
 /// Each has a thread of its own.
@@ -41,11 +39,11 @@ class Sink {
  public:
   virtual ~Sink() = default;
 
-  /// For the time per stage.
-  [[nodiscard]] virtual const char* name() const = 0;
-  virtual void write(Job& job) = 0;
+  /// For Report::stages.
+  [[nodiscard]] virtual const char* name() const { return "write"; }
+  virtual void write(const Job& job) = 0;
   /// After the last job, unless the pipeline failed.
-  virtual void finish() = 0;
+  virtual void finish() {}
 };
 
 }  // namespace flowtrack

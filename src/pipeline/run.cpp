@@ -1,168 +1,137 @@
 #include "pipeline/run.hpp"
 
+#include <fmt/ranges.h>
+
 #include <nlohmann/json.hpp>
 
 #include "core/fail.hpp"
 #include "core/log.hpp"
-#include "formats/file_names.hpp"
+#include "pipeline/needs.hpp"
+#include "pipeline/pipeline.hpp"
+#include "pipeline/report_json.hpp"
+#include "pipeline/sinks.hpp"
+#include "pipeline/stages.hpp"
+#include "render/flow_painter.hpp"
+#include "tracking/device_context.hpp"
 
 namespace flowtrack {
 namespace {
 
-namespace fs = std::filesystem;
+void add_stages(Pipeline& pipeline, const Needs& needs, const RunOptions& options,
+                const RunHooks& hooks, DeviceContext& context, const Frame& shape) {
+  auto& stages = pipeline.stages;
+  if (needs.points) stages.push_back(make_track_stage(context, options, shape, bool{hooks.steer}));
+  if (needs.overlay) stages.push_back(make_overlay_stage(context.device, options));
+  if (needs.flow) stages.push_back(make_flow_stage(context, options, shape));
+  if (needs.flow_view) stages.push_back(make_flow_view_stage(context.device, options, shape));
+}
 
-class VideoSink final : public Sink {
- public:
-  VideoSink(OutputFile& file, media::Input& input, const Frame& shape,
-            const media::EncoderOptions& options)
-      : input_{input}, writer_{file, input.description(), shape, options} {}
-
-  [[nodiscard]] const char* name() const override { return "encode"; }
-  [[nodiscard]] std::string encoder_name() const { return writer_.encoder_name(); }
-
-  void write(Job& job) override {
-    writer_.write(job.drawing.frame(), job.input.ticks, job.input.length);
-    writer_.write_audio(job.input.audio);
+void add_sinks(Pipeline& pipeline, const Needs& needs, const RunOptions& options,
+               const RunHooks& hooks, media::Input& input, OutputSet& files, Report& report) {
+  auto& sinks = pipeline.sinks;
+  const Outputs& outputs = options.outputs;
+  const auto add_video = [&](OutputFile& file, const Frame& shape, Picture Job::*drawing) {
+    const media::EncoderOptions encoding{options.encode, options.compute.threads,
+                                         options.compute.device, !pipeline.device.is_host(),
+                                         report.live};
+    auto writer = std::make_unique<media::VideoWriter>(file, input.description(), shape, encoding);
+    report.encoder = writer->encoder_name();
+    sinks.push_back(make_video_sink(std::move(writer), input, drawing));
+  };
+  if (hooks.on_frame) {
+    sinks.push_back(make_hook_sink(hooks, input,
+                                   options.task == Task::track ? &Job::overlay : &Job::flow_view));
   }
-
-  void finish() override {
-    writer_.write_audio(input_.finish_audio());
-    writer_.finish();
-    if (writer_.met_damaged_sound()) input_.note_damage("some of its sound cannot be decoded");
+  if (needs.tables) sinks.push_back(make_table_sink(files, outputs, report.live));
+  if (needs.flow) sinks.push_back(make_flow_sink(files, outputs, report.input));
+  if (!outputs.video.empty()) add_video(*files.file(outputs.video), input.shape(), &Job::overlay);
+  if (needs.flow_video) {
+    add_video(*files.file(outputs.flow_video), shape_of_view(input.shape(), options.flow_view.view),
+              &Job::flow_view);
   }
+}
 
- private:
-  media::Input& input_;
-  media::VideoWriter writer_;
-};
+void describe(const media::Input& input, Report& report) {
+  const media::InputStatus status = input.status();
+  report.width = input.shape().width;
+  report.height = input.shape().height;
+  report.sample_aspect = input.sample_aspect();
+  report.live = input.is_live();
+  report.start = status.start;
+  report.decoder = status.decoder;
+  report.damage = status.first_damage;
+  report.gaps = status.gaps;
+  report.frames.read = status.frames + status.skipped;
+  report.frames.dropped += status.skipped;
+  report.frames.damaged = status.damaged_frames;
+}
+
+/// Fills the files, and all of `report` that tells of that.
+void process(const media::Location& location, const RunOptions& options, const RunHooks& hooks,
+             OutputSet& files, Report& report) {
+  const Needs needs{options, hooks.wants_drawing};
+  const auto device = open_device(options.compute);
+  report.backend = device->backend();
+  report.device = device->name;
+  DeviceContext context{*device};
+  Stop stop{hooks.stop};
+  media::Input input{location,
+                     {options.read, options.decode, options.compute.threads,
+                      device->is_host() ? nullptr : device.get(), needs.colour, needs.any_video,
+                      false, options.mask},
+                     stop};
+  report.stopped = input.shape().width == 0;
+  if (report.stopped) return;
+
+  Pipeline pipeline{.source = std::bind_front(&media::Input::read, &input),
+                    .stop = stop,
+                    .live = input.is_live(),
+                    .expected_seconds = input.expected_seconds(),
+                    .device = *device,
+                    .in_colour = needs.colour,
+                    .stage_name = options.task == Task::track ? "track" : "flow"};
+  describe(input, report);
+  add_stages(pipeline, needs, options, hooks, context, input.shape());
+  add_sinks(pipeline, needs, options, hooks, input, files, report);
+  if (hooks.on_start) hooks.on_start(report);
+  flow_through(std::move(pipeline), hooks, report);
+  describe(input, report);
+}
 
 }  // namespace
 
-bool is_live_input(const RunOptions& options) {
-  using Kind = media::Location::Kind;
-  return options.reading.realtime || options.input.kind == Kind::camera ||
-         options.input.kind == Kind::url;
-}
-
-Run::Run(const RunOptions& options, const Stop& stop, Audience audience,
-         std::vector<fs::path> outputs, std::vector<fs::path> inputs)
-    : options_{options}, callers_stop_{stop}, stop_{&stop}, audience_{std::move(audience)} {
-  outputs.insert(outputs.begin(), options.video);
-  outputs.push_back(options.report);
-  std::erase(outputs, fs::path{});
-  inputs.insert(inputs.end(), options.input.files.begin(), options.input.files.end());
-  check_outputs_are_distinct(outputs, inputs);
-  if (!options.video.empty())
-    media::check_video_name(options.video, is_regular_output(options.video));
-  check_format_of_name(options.report, "a report", {".json"});
-  for (const fs::path& name : outputs) {
-    files_.emplace_back(name, options.overwrite, is_live_input(options) && name != options.report);
-    report_.outputs.push_back(name.string());
-  }
-  device_ = open_device(options.compute);
-  report_.input = options.input.name;
-  report_.backend = device_->backend();
-  report_.device = device_->name;
-}
-
-OutputFile* Run::output(const fs::path& name) {
-  const auto file = std::ranges::find(files_, name.string(), &OutputFile::name);
-  return file != files_.end() ? &*file : nullptr;
-}
-
-OutputFolder* Run::add_folder(const fs::path& name, const std::string& extension) {
-  if (name.empty()) return nullptr;
-  report_.outputs.push_back(name.string());
-  return &folders_.emplace_back(name, extension, options_.overwrite, options_.input.files);
-}
-
-Compute Run::compute() const {
-  return {report_.backend, options_.compute.device, options_.compute.threads};
-}
-
-bool Run::open_input(const fs::path& mask, bool needs_colour) {
-  media::InputOptions& reading = options_.reading;
-  reading.mask = mask;
-  reading.threads = options_.compute.threads;
-  reading.wants_colour = needs_colour || draws();
-  reading.wants_audio = !options_.video.empty();
-  if (report_.backend == Backend::cuda) reading.gpu = device_.get();
-  input_ = std::make_unique<media::Input>(options_.input, reading, stop_);
-  report_.width = input_->shape().width;
-  report_.height = input_->shape().height;
-  report_.live = input_->is_live();
-  report_.stopped = report_.width == 0;
-  return !report_.stopped;
-}
-
-void Run::add_video_sink(const Frame& shape) {
-  if (options_.video.empty()) return;
-  media::EncoderOptions encoding = options_.encoding;
-  encoding.threads = options_.compute.threads;
-  encoding.gpu = options_.compute.device;
-  encoding.prefers_gpu = report_.backend == Backend::cuda;
-  encoding.live = report_.live;
-  auto sink = std::make_unique<VideoSink>(*output(options_.video), *input_, shape, encoding);
-  report_.encoder = sink->encoder_name();
-  add_sink(std::move(sink));
-}
-
-void Run::execute(Stage& stage, const char* stage_name) {
-  if (options_.announces) {
-    log().info("{}: {}x{}, on {}", report_.input, report_.width, report_.height, report_.device);
-    log().info("decoder: {}{}", input_->status().decoder,
-               report_.encoder.empty() ? "" : "; encoder: " + report_.encoder);
-  }
-  pipeline_ = std::make_unique<Pipeline>(Pipeline::Parts{
-      *input_, stop_, device(), stage, stage_name, sinks_, draws(), audience_.viewer});
+Report run(const media::Location& location, const RunOptions& options, const RunHooks& hooks) {
+  const Clock::time_point started = Clock::now();
+  validate(options);
+  const Needs needs{options, hooks.wants_drawing};
+  OutputSet files{options, location};
+  const auto names = names_of(options.outputs);
+  Report report{.input = location.name, .outputs = {names.begin(), names.end()}};
   try {
-    watch(*pipeline_);
-    report_.totals = pipeline_->finish();
+    process(location, options, hooks, files, report);
+    report.seconds = seconds_since(started);
+    const bool is_empty = report.width == 0 || (needs.flow && report.frames.processed < 2);
+    if (is_empty && !report.stopped)
+      fail("{} has only one frame, and flow needs two", report.input);
+    if (is_empty || (report.stopped && !options.outputs.keep_if_stopped)) {
+      report.outputs.clear();
+      return report;
+    }
+    if (OutputFile* file = files.file(options.outputs.report))
+      file->write(to_text(to_json(report, options)));
+    files.commit(hooks.before_commit);
   } catch (const Error& error) {
-    rethrow_keeping_recording(error);
+    // A live source cannot be read again, so what was written of it outlives a failure.
+    const auto kept = report.live ? files.keep_recordings() : std::vector<std::string>{};
+    if (kept.empty()) throw;
+    fail("{}; the recording so far is in {}", error.what(), fmt::join(kept, " and "));
   }
-  report_.status = input_->status();
-  report_.stopped = callers_stop_.requested();
+  for (const std::string& warning : report.warnings) log().warn("{}", warning);
+  return report;
 }
 
-void Run::watch(Pipeline& pipeline) const {
-  try {
-    while (audience_.on_progress && !pipeline.wait_for(audience_.interval))
-      audience_.on_progress(pipeline.progress());
-  } catch (...) {
-    pipeline.abandon();
-    throw;
-  }
-}
-
-/// A live source cannot be read again, so what was written of it outlives a failure.
-void Run::rethrow_keeping_recording(const Error& error) {
-  std::string kept;
-  for (OutputFile& file : files_) {
-    std::error_code unreadable;
-    const bool has_content = fs::file_size(file.working_path(), unreadable) > 0 && !unreadable &&
-                             file.name() != options_.report;
-    if (report_.live && has_content) kept += (kept.empty() ? "" : " and ") + file.keep().string();
-  }
-  if (kept.empty()) throw;
-  fail("{}; the recording so far is in {}", error.what(), kept);
-}
-
-Report Run::commit() {
-  report_.seconds = seconds_since(started_);
-  if (report_.stopped && !options_.keeps_stopped) return report_;
-  try {
-    if (OutputFile* file = output(options_.report)) file->write(to_text(to_json(report_)));
-    for (OutputFile& file : files_) file.close();
-    if (options_.before_commit) options_.before_commit();
-    Renames renames;
-    for (OutputFolder& folder : folders_) folder.commit(renames);
-    for (OutputFile& file : files_) file.commit(renames);
-    renames.confirm();
-  } catch (const Error& error) {
-    rethrow_keeping_recording(error);
-  }
-  return report_;
+Report run(const std::string& input, const RunOptions& options, const RunHooks& hooks) {
+  return run(media::locate(input), options, hooks);
 }
 
 }  // namespace flowtrack

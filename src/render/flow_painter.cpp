@@ -82,16 +82,15 @@ float FlowScale::update(const FlowField& flow) {
   return scale_;
 }
 
+Frame shape_of_view(const Frame& picture, FlowView view) {
+  return {.format = PixelFormat::yuv420,
+          .width = view == FlowView::both ? 2 * picture.width + picture.width % 2 : picture.width,
+          .height = picture.height,
+          .colour = picture.colour};
+}
+
 FlowPainter::FlowPainter(const Frame& shape, FlowView view, double full_scale)
-    : shape_{PixelFormat::yuv420,
-             view == FlowView::both ? 2 * shape.width + shape.width % 2 : shape.width,
-             shape.height,
-             {},
-             {},
-             {},
-             shape.colour},
-      view_{view},
-      full_scale_{static_cast<float>(full_scale)} {
+    : shape_{shape_of_view(shape, view)}, view_{view}, full_scale_{static_cast<float>(full_scale)} {
   for (int y = -kWheelRadius; y <= kWheelRadius; ++y) {
     for (int x = -kWheelRadius; x <= kWheelRadius; ++x) {
       const double turn = std::atan2(y, x) / (2 * CV_PI);

@@ -3,14 +3,9 @@
 #include <vector>
 
 #include "flowtrack/flow.hpp"
+#include "flowtrack/run_options.hpp"
 
 namespace flowtrack {
-
-enum class FlowView : std::uint8_t {
-  colour,  ///< direction as hue and speed as saturation
-  arrows,  ///< over the picture
-  both,    ///< side by side
-};
 
 /// The speed that gets full colour. It keeps to round numbers, rises when the motion outgrows it,
 /// and falls only after the motion has stayed well below it.
@@ -23,6 +18,8 @@ class FlowScale {
   float scale_ = 1;
   int frames_below_ = 0;
 };
+
+Frame shape_of_view(const Frame& picture, FlowView view);
 
 /// Draws dense flow on the host.
 class FlowPainter {

@@ -1,4 +1,5 @@
 #include "core/fail.hpp"
+#include "core/option_table.hpp"
 #include "tracking/flow_engine.hpp"
 #include "tracking/frame_clock.hpp"
 
@@ -13,8 +14,10 @@ struct DenseFlow::Impl {
   FlowField result;
 };
 
-DenseFlow::DenseFlow(const FlowOptions& options, const Compute& compute)
-    : impl_{new Impl{options, open_device(compute)}} {}
+DenseFlow::DenseFlow(const FlowOptions& options, const Compute& compute) {
+  validate({.compute = compute});
+  impl_.reset(new Impl{options, open_device(compute)});
+}
 DenseFlow::DenseFlow(DenseFlow&&) noexcept = default;
 DenseFlow& DenseFlow::operator=(DenseFlow&&) noexcept = default;
 DenseFlow::~DenseFlow() = default;

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
-#include "core/settings.hpp"
+#include "core/option_table.hpp"
 
 namespace flowtrack {
 namespace {

@@ -1,7 +1,7 @@
 #include "flowtrack/tracker.hpp"
 
 #include "core/fail.hpp"
-#include "core/settings.hpp"
+#include "core/option_table.hpp"
 #include "render/renderer.hpp"
 #include "tracking/point_tracker.hpp"
 
@@ -40,8 +40,6 @@ std::string_view name(EventKind kind) {
   return kNames.at(static_cast<std::size_t>(kind) - 1);
 }
 
-TrackerOptions preset(std::string_view name) { return preset_settings(name).tracker; }
-
 struct Tracker::Impl {
   Impl(const TrackerOptions& options, const Compute& compute)
       : device{open_device(compute)},
@@ -58,7 +56,7 @@ struct Tracker::Impl {
 };
 
 Tracker::Tracker(const TrackerOptions& options, const Compute& compute) {
-  validate({.tracker = options});
+  validate({.tracker = options, .compute = compute});
   impl_ = std::make_unique<Impl>(options, compute);
 }
 Tracker::Tracker(Tracker&&) noexcept = default;

@@ -224,11 +224,10 @@ TEST_F(Batch, ThreeRanksGiveTheFilesOfOneProcess) {
   here_.ok(alone + "mpirun --allow-run-as-root -n 1 flowtrack-mpi in/a.mp4 --out-dir alone");
 }
 
-batch::Recipe recipe_of(std::string_view preset, std::optional<std::int64_t> window = {}) {
-  batch::Options options;
-  options.track.settings = preset_settings(preset);
-  if (window) set(options.track.settings, "window", *window);
-  return {options, "video"};
+batch::Recipe recipe_of(std::string_view name, std::optional<int> window = {}) {
+  RunOptions options{.tracker = preset(name)};
+  if (window) options.tracker.window = *window;
+  return {options, batch::output_kind("video")};
 }
 
 TEST(Recipe, MatchesAReceiptFromBeforeAnyOfItsOptions) {

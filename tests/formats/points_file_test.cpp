@@ -117,7 +117,7 @@ TEST(PointsFile, ANamedCauseAndLineComeWithEachFault) {
                 testing::ThrowsMessage<Error>(testing::HasSubstr(words)))
         << text;
   }
-  EXPECT_THAT([] { parse_points("x,y\n5,5\n100,5\n", "p.csv").check_inside(100, 80); },
+  EXPECT_THAT([] { check_inside(parse_points("x,y\n5,5\n100,5\n", "p.csv"), 100, 80); },
               testing::ThrowsMessage<Error>(
                   testing::HasSubstr("line 3: the point (100, 5) is outside the 100x80 picture")));
 }

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "device/cpu_device.hpp"
-#include "pipeline/track_run.hpp"
 #include "support/backends.hpp"
 #include "support/shell.hpp"
 
@@ -30,14 +29,13 @@ namespace {
 /// Passes jobs through, and lets a test watch or break them.
 class Probe final : public Stage, public Sink {
  public:
-  std::function<void(Job&)> on_collect = [](Job&) {};
-  std::function<void(Job&)> on_write = [](Job&) {};
+  explicit Probe(std::function<void(const Job&)> watch) : watch_{std::move(watch)} {}
 
-  void submit(Job& /*job*/) override {}
-  void collect(Job& job) override { on_collect(job); }
-  [[nodiscard]] const char* name() const override { return "probe"; }
-  void write(Job& job) override { on_write(job); }
-  void finish() override {}
+  void collect(Job& job) override { watch_(job); }
+  void write(const Job& job) override { watch_(job); }
+
+ private:
+  std::function<void(const Job&)> watch_;
 };
 
 class PipelineTest : public testing::Test {
@@ -51,39 +49,45 @@ class PipelineTest : public testing::Test {
         kFrames, {32, 32});
   }
 
-  PipelineTotals run(const media::InputOptions& options = {}) {
+  FrameCounts run(const media::InputOptions& options = {}) {
     Stop stop{&stop_};
     media::Input input{media::locate(here_ / "in.y4m"), options, stop};
     const auto device = make_cpu_device(1);
-    return Pipeline{{input, stop, *device, probe_, "stage", sinks_, true}}.finish();
+    Pipeline pipeline{
+        std::bind_front(&media::Input::read, &input), stop, input.is_live(), {}, *device};
+    pipeline.stages.push_back(std::make_unique<Probe>(on_collect_));
+    pipeline.sinks.push_back(std::make_unique<Probe>(on_write_));
+    Report report;
+    flow_through(std::move(pipeline), {}, report);
+    return report.frames;
   }
 
   Scratch here_;
   Stop stop_;
-  std::array<std::unique_ptr<Sink>, 1> sinks_{std::make_unique<Probe>()};
-  Probe& probe_ = dynamic_cast<Probe&>(*sinks_[0]);
+  std::function<void(const Job&)> on_collect_ = [](const Job&) {};
+  std::function<void(const Job&)> on_write_ = [](const Job&) {};
 };
 
-TEST_F(PipelineTest, AFileArrivesWholeAndInOrderInAFewReusedPictures) {
+TEST_F(PipelineTest, AFileArrivesWholeAndInOrderInAFewReusedJobs) {
   std::int64_t next = 0;
-  std::set<const void*> pictures;
-  probe_.on_write = [&](Job& job) {
+  std::set<const void*> jobs;
+  on_write_ = [&](const Job& job) {
     EXPECT_EQ(job.input.index, next++);
-    pictures.insert(&job);
+    jobs.insert(&job);
   };
-  EXPECT_EQ(run().progress.dropped, 0);
+  EXPECT_EQ(run().dropped, 0);
   EXPECT_EQ(next, kFrames);
-  EXPECT_LE(pictures.size(), 8);
+  EXPECT_LE(jobs.size(), 8);
 }
 
 TEST_F(PipelineTest, AFailureInAnyThreadEndsThemAll) {
-  const auto fail_later = [](Job& job) {
+  const auto fail_later = [](const Job& job) {
     if (job.input.index == 20) throw Error{"broken"};
   };
-  probe_.on_write = fail_later;
+  on_write_ = fail_later;
   EXPECT_THROW(run(), Error);
-  probe_.on_collect = fail_later;
-  probe_.on_write = [](Job&) {};
+  on_collect_ = fail_later;
+  on_write_ = [](const Job&) {};
   EXPECT_THROW(run(), Error);
 }
 
@@ -97,25 +101,25 @@ TEST_F(PipelineTest, AThreadThatCannotStartEndsThoseThatDid) {
 
 TEST_F(PipelineTest, StoppingDeliversWhatWasRead) {
   std::int64_t written = 0;
-  probe_.on_write = [&](Job&) {
+  on_write_ = [&](const Job&) {
     if (++written == 10) stop_.request();
   };
-  const Progress progress = run().progress;
-  EXPECT_EQ(progress.frames, written);
+  const FrameCounts frames = run();
+  EXPECT_EQ(frames.processed, written);
   EXPECT_LT(written, 40);
 }
 
 TEST_F(PipelineTest, ALiveSourceDropsItsBacklogAndKeepsTheNewestFrame) {
   std::vector<std::int64_t> written;
-  probe_.on_write = [&](Job& job) {
+  on_write_ = [&](const Job& job) {
     if (written.empty())
       std::this_thread::sleep_for(std::chrono::seconds{2});  // the source plays out meanwhile
     written.push_back(job.input.index);
   };
-  const Progress progress = run({{.realtime = true}}).progress;
+  const FrameCounts frames = run({{.realtime = true}});
   EXPECT_LE(written.size(), 4);
   EXPECT_EQ(written.back(), kFrames - 1);
-  EXPECT_EQ(progress.frames + progress.dropped, kFrames);
+  EXPECT_EQ(frames.processed + frames.dropped, kFrames);
 }
 
 using Runs = OnBackend;
@@ -125,13 +129,9 @@ TEST_P(Runs, WithDifferentWindowsAtOnceEqualTheirSerialRuns) {
   const Scratch here;
   here.make_clip("in.y4m", "-pix_fmt yuv420p", 40);
   const auto track = [&](int window, const std::string& name) {
-    RunOptions options;
-    options.input = media::locate(here / "in.y4m");
-    options.compute = compute();
-    TrackOptions tracking;
-    tracking.settings.tracker = {.max_points = 80, .window = window};
-    tracking.tracks = {here / fmt::format("{}{}.csv", name, window)};
-    run_track(options, tracking, Stop{});
+    run(here / "in.y4m", {.outputs = {.tracks = {here / fmt::format("{}{}.csv", name, window)}},
+                          .tracker = {.max_points = 80, .window = window},
+                          .compute = compute()});
   };
   constexpr std::array kWindows{9, 15, 21, 31};
   std::vector<std::jthread> threads;

@@ -125,7 +125,7 @@ def test_errors_name_pythons_own_arguments(video, tmp_path):
         flowtrack.track(video, points=[(5, 5), (500, 5)])
     with pytest.raises(flowtrack.Error, match="after the start, 9 s"):
         flowtrack.track(video, start=9)
-    with pytest.raises(ValueError, match="duration must be more than 0"):
+    with pytest.raises(ValueError, match="duration must be a number from"):
         flowtrack.track(video, duration=0)
 
 
@@ -164,7 +164,7 @@ def test_messages_survive_names_that_are_not_utf8(frames, tmp_path):
 
 
 def test_a_tracker_refuses_what_it_would_misread(frames):
-    with pytest.raises(ValueError, match=r"trail .* draws nothing"):
+    with pytest.raises(ValueError, match="no option 'trail' here"):
         flowtrack.Tracker(trail=5)
     with pytest.raises(ValueError, match=r"mask .* not \(128, 192, 3\)"):
         flowtrack.Tracker(mask=np.ones((128, 192, 3)))

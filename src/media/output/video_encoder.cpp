@@ -185,7 +185,7 @@ std::vector<std::string> working_encoders() {
     if (encoder == nullptr) continue;
     try {
       // FFmpeg lists NVENC whether or not there is one; only opening it tells.
-      if (is_on_gpu(*encoder)) open_video_encoder(muxer, {}, 640, 480, {.codec = known.name});
+      if (is_on_gpu(*encoder)) open_video_encoder(muxer, {}, 640, 480, {{.codec = known.name}});
       names.emplace_back(known.name);
     } catch (const Error& error) {
       log().debug("{}", error.what());

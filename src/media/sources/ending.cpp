@@ -5,6 +5,7 @@ extern "C" {
 }
 
 #include <numeric>
+#include <span>
 
 namespace flowtrack::media {
 namespace {
