@@ -104,8 +104,8 @@ flowtrack_module(bench
   USES flowtrack_pipeline OpenCV::video)
 
 flowtrack_module(batch
-  batch/crew.cpp batch/ledger.cpp batch/plan.cpp batch/receipt.cpp batch/recipe.cpp
-  batch/search.cpp batch/staffing.cpp
+  batch/workers.cpp batch/work_queue.cpp batch/plan.cpp batch/receipt.cpp batch/recipe.cpp
+  batch/search.cpp batch/allocation.cpp
   USES flowtrack_pipeline)
 set_source_files_properties(batch/receipt.cpp PROPERTIES COMPILE_DEFINITIONS
   "FLOWTRACK_VERSION=\"${PROJECT_VERSION}\"")

@@ -13,21 +13,21 @@ namespace {
 
 int run_here(const batch::Options& options) {
   const std::vector<batch::Item> items = batch::plan(options, signal_stop());
-  batch::Ledger ledger{options, items};
-  const batch::Crew crew{options, items, {}, ledger, signal_stop()};
-  log().info("{} video{}, {}", items.size(), items.size() == 1 ? "" : "s", crew.description());
-  return supervise(ledger, items.size(), [&] {
-    return BatchProgress{crew.is_done(), crew.frames(), crew.bytes_in_hand()};
+  batch::WorkQueue queue{options, items};
+  const batch::Workers workers{options, items, {}, queue, signal_stop()};
+  log().info("{} video{}, {}", items.size(), items.size() == 1 ? "" : "s", workers.description());
+  return supervise(queue, items.size(), [&] {
+    return BatchProgress{workers.is_done(), workers.frames(), workers.bytes_in_hand()};
   });
 }
 
-BatchProgress show_until_done(const batch::Ledger& ledger, std::size_t items,
+BatchProgress show_until_done(const batch::WorkQueue& queue, std::size_t items,
                               const std::function<BatchProgress()>& poll) {
   ProgressBar bar;
   for (;; std::this_thread::sleep_for(std::chrono::milliseconds{2})) {
     const BatchProgress now = poll();
     if (now.done) return now;
-    const auto totals = ledger.totals();
+    const auto totals = queue.totals();
     const double bytes =
         static_cast<double>(totals.bytes_finished) + static_cast<double>(now.bytes_in_hand);
     bar.show(bytes / std::max(static_cast<double>(totals.bytes), 1.0), now.frames,
@@ -37,14 +37,14 @@ BatchProgress show_until_done(const batch::Ledger& ledger, std::size_t items,
 
 }  // namespace
 
-int supervise(const batch::Ledger& ledger, std::size_t items,
+int supervise(const batch::WorkQueue& queue, std::size_t items,
               const std::function<BatchProgress()>& poll) {
   const Clock::time_point start = Clock::now();
-  const std::int64_t frames = show_until_done(ledger, items, poll).frames;
+  const std::int64_t frames = show_until_done(queue, items, poll).frames;
   const double seconds = seconds_since(start);
-  ledger.write_report(frames, seconds);
+  queue.write_report(frames, seconds);
 
-  const auto totals = ledger.totals();
+  const auto totals = queue.totals();
   std::vector<std::string> counts;
   for (const auto& [outcome, count] : totals.outcomes)
     counts.push_back(fmt::format("{} {}", count, outcome));

@@ -1,7 +1,7 @@
 // What `flowtrack batch` and `flowtrack-mpi` share.
 #pragma once
 
-#include "batch/ledger.hpp"
+#include "batch/work_queue.hpp"
 #include "cli/command.hpp"
 
 namespace flowtrack::cli {
@@ -17,7 +17,7 @@ struct BatchProgress {
 
 /// Shows progress until `poll` says that the work is done, then writes the report and sums up.
 /// Returns the exit code.
-int supervise(const batch::Ledger& ledger, std::size_t items,
+int supervise(const batch::WorkQueue& queue, std::size_t items,
               const std::function<BatchProgress()>& poll);
 
 }  // namespace flowtrack::cli

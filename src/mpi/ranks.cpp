@@ -33,8 +33,8 @@ std::vector<batch::Item> unpack(const std::string& text) {
   return items;
 }
 
-/// A crew's threads leave their messages here for the main thread, which alone may use MPI.
-class RemoteLedger final : public batch::Dispatcher {
+/// Workers leave their messages here for the main thread, which alone may use MPI.
+class RemoteWorkQueue final : public batch::Dispatcher {
  public:
   std::optional<std::size_t> take() override {
     outgoing_.push(R"({"take": true})");
@@ -52,7 +52,7 @@ class RemoteLedger final : public batch::Dispatcher {
   }
 
  private:
-  static constexpr std::size_t kRoom = 1024;  // more than a crew has threads
+  static constexpr std::size_t kRoom = 1024;  // more than there are workers
   Queue<std::string> outgoing_{kRoom};
   Queue<std::string> answers_{kRoom};
 };
@@ -60,34 +60,35 @@ class RemoteLedger final : public batch::Dispatcher {
 int follow(const World& world, const batch::Options& options) {
   const std::vector<batch::Item> items = unpack(World::broadcast({}));
   if (items.empty()) return cli::kDone;  // rank 0 says what went wrong
-  RemoteLedger ledger;
-  std::optional<batch::Crew> crew;
+  RemoteWorkQueue queue;
+  std::optional<batch::Workers> workers;
   try {
-    crew.emplace(options, items, world.share_of_machine(), ledger, cli::signal_stop());
+    workers.emplace(options, items, world.share_of_machine(), queue, cli::signal_stop());
   } catch (const Error& error) {
     log().warn("rank {} cannot work: {}", world.rank(), error.what());
   }
   Clock::time_point told = Clock::now();
   for (bool done = false; !done; std::this_thread::sleep_for(std::chrono::milliseconds{2})) {
-    done = !crew || crew->is_done();
-    ledger.exchange();
+    done = !workers || workers->is_done();
+    queue.exchange();
     if (!done && seconds_since(told) < 0.5) continue;
     told = Clock::now();
     World::send(
-        0, Json{{"progress", {done, crew ? crew->frames() : 0, crew ? crew->bytes_in_hand() : 0}}}
+        0, Json{{"progress",
+                 {done, workers ? workers->frames() : 0, workers ? workers->bytes_in_hand() : 0}}}
                .dump());
   }
   return cli::kDone;
 }
 
-void serve(batch::Ledger& ledger, std::vector<cli::BatchProgress>& ranks) {
+void serve(batch::WorkQueue& queue, std::vector<cli::BatchProgress>& ranks) {
   while (const auto message = World::receive()) {
     const Json json = Json::parse(message->text);
     if (json.contains("take")) {
-      const auto item = cli::signal_stop().requested() ? std::nullopt : ledger.take();
+      const auto item = cli::signal_stop().requested() ? std::nullopt : queue.take();
       World::send(message->from, item ? std::to_string(*item) : "");
     } else if (json.contains("finish")) {
-      ledger.finish(json["finish"], json["outcome"]);
+      queue.finish(json["finish"], json["outcome"]);
     } else {
       ranks[message->from] = {json["progress"][0], json["progress"][1], json["progress"][2]};
     }
@@ -96,24 +97,24 @@ void serve(batch::Ledger& ledger, std::vector<cli::BatchProgress>& ranks) {
 
 int lead(const World& world, const batch::Options& options) {
   std::vector<batch::Item> items;
-  std::optional<batch::Ledger> ledger;
-  std::optional<batch::Crew> crew;
+  std::optional<batch::WorkQueue> queue;
+  std::optional<batch::Workers> workers;
   try {
     items = batch::plan(options, cli::signal_stop());
-    ledger.emplace(options, items);
-    crew.emplace(options, items, world.share_of_machine(), *ledger, cli::signal_stop());
+    queue.emplace(options, items);
+    workers.emplace(options, items, world.share_of_machine(), *queue, cli::signal_stop());
   } catch (...) {
     World::broadcast({});
     throw;
   }
   World::broadcast(pack(items));
   log().info("{} videos over {} ranks; on the first, {}", items.size(), world.size(),
-             crew->description());
+             workers->description());
 
   std::vector<cli::BatchProgress> ranks(world.size());
-  return cli::supervise(*ledger, items.size(), [&] {
-    serve(*ledger, ranks);
-    ranks[0] = {crew->is_done(), crew->frames(), crew->bytes_in_hand()};
+  return cli::supervise(*queue, items.size(), [&] {
+    serve(*queue, ranks);
+    ranks[0] = {workers->is_done(), workers->frames(), workers->bytes_in_hand()};
     cli::BatchProgress all{true};
     for (const cli::BatchProgress& rank : ranks)
       all = {all.done && rank.done, all.frames + rank.frames,

@@ -1,4 +1,4 @@
-// A batch across ranks. Rank 0 plans, keeps the ledger and works too; the others ask it for files.
+// A batch across ranks. Rank 0 plans, keeps the queue and works too; the others ask it for files.
 #pragma once
 
 #include "batch/plan.hpp"

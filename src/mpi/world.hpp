@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "batch/staffing.hpp"
+#include "batch/allocation.hpp"
 
 namespace flowtrack::mpi {
 

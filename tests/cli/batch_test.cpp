@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "batch/allocation.hpp"
 #include "batch/recipe.hpp"
-#include "batch/staffing.hpp"
 #include "support/shell.hpp"
 
 namespace flowtrack::test {
@@ -250,7 +250,7 @@ TEST(Recipe, TellsADefaultThatHasChangedFromAChoice) {
   EXPECT_FALSE(recipe_of("classic").matches(recipe_of("accurate").values(), Json::array()));
 }
 
-TEST(Staffing, RanksOnAMachineShareOutItsGpus) {
+TEST(Allocation, RanksOnAMachineShareOutItsGpus) {
   EXPECT_THAT(batch::gpus_for({0, 1}, {0, 1, 2}), ElementsAre(0, 1, 2));
   EXPECT_THAT(batch::gpus_for({1, 2}, {0, 1, 2, 3}), ElementsAre(1, 3));
   EXPECT_THAT(batch::gpus_for({3, 4}, {4, 6}), ElementsAre(6));

@@ -1,4 +1,4 @@
-#include "batch/crew.hpp"
+#include "batch/workers.hpp"
 
 #include <utility>
 
@@ -25,22 +25,22 @@ void require_file(const std::filesystem::path& input) {
 
 }  // namespace
 
-Crew::Crew(const Options& options, std::span<const Item> items, Share share, Dispatcher& dispatcher,
-           const Stop& stop)
+Workers::Workers(const Options& options, std::span<const Item> items, Share share,
+                 Dispatcher& dispatcher, const Stop& stop)
     : options_{options}, items_{items}, dispatcher_{dispatcher}, stop_{stop} {
-  const Staffing staffing = staff(options, items.size(), share);
-  description_ = staffing.description;
-  working_ = static_cast<int>(staffing.jobs.size());
+  const Allocation allocation = allocate_hardware(options, items.size(), share);
+  description_ = allocation.description;
+  working_ = static_cast<int>(allocation.jobs.size());
   try {
-    for (const RunOptions& job : staffing.jobs) threads_.emplace_back([this, job] { work(job); });
+    for (const RunOptions& job : allocation.jobs) threads_.emplace_back([this, job] { work(job); });
   } catch (const std::system_error&) {
     // Those that did start are at work, and take the others' videos too.
     if (threads_.empty()) throw;
-    working_ -= static_cast<int>(staffing.jobs.size() - threads_.size());
+    working_ -= static_cast<int>(allocation.jobs.size() - threads_.size());
   }
 }
 
-void Crew::work(const RunOptions& options) {
+void Workers::work(const RunOptions& options) {
   while (const auto index = stop_.requested() ? std::nullopt : dispatcher_.take()) {
     Json outcome{{"input", items_[*index].input.string()}};
     try {
@@ -53,7 +53,7 @@ void Crew::work(const RunOptions& options) {
   --working_;
 }
 
-Json Crew::process(const Item& item, const RunOptions& options) {
+Json Workers::process(const Item& item, const RunOptions& options) {
   require_file(item.input);
   Receipt receipt{options_, item};
   const std::vector<std::string> missing = receipt.missing();
@@ -78,8 +78,8 @@ Json Crew::process(const Item& item, const RunOptions& options) {
   return outcome;
 }
 
-Report Crew::make(const Item& item, RunOptions options, const std::vector<std::string>& kinds,
-                  Receipt& receipt) {
+Report Workers::make(const Item& item, RunOptions options, const std::vector<std::string>& kinds,
+                     Receipt& receipt) {
   Outputs& outputs = options.outputs;
   options.task = Task::flow;
   for (const std::string& name : kinds) {

@@ -3,15 +3,15 @@
 #include <mutex>
 #include <vector>
 
-#include "batch/crew.hpp"
+#include "batch/workers.hpp"
 
 namespace flowtrack::batch {
 
 /// Hands out a plan's items in order, and keeps what became of them.
-class Ledger final : public Dispatcher {
+class WorkQueue final : public Dispatcher {
  public:
   /// Takes the output folder for this batch.
-  Ledger(const Options& options, std::span<const Item> items);
+  WorkQueue(const Options& options, std::span<const Item> items);
 
   std::optional<std::size_t> take() override;
   void finish(std::size_t item, const Json& outcome) override;

@@ -1,4 +1,4 @@
-#include "batch/staffing.hpp"
+#include "batch/allocation.hpp"
 
 #include <numeric>
 #include <thread>
@@ -40,7 +40,7 @@ std::vector<int> gpus_for(Share share, const std::vector<int>& gpus) {
   return own;
 }
 
-Staffing staff(const Options& options, std::size_t items, Share share) {
+Allocation allocate_hardware(const Options& options, std::size_t items, Share share) {
   constexpr std::size_t kMemoryPerJob = std::size_t{1} << 30;  // enough for 4K
   constexpr int kCoresPerJob = 2;
   const std::vector<int> all = all_gpus(options);
@@ -67,9 +67,9 @@ Staffing staff(const Options& options, std::size_t items, Share share) {
                                       : std::min(fitting, by_cores);
   const int jobs = static_cast<int>(std::clamp<std::size_t>(wanted, 1, items));
 
-  Staffing staffing{std::vector<RunOptions>(jobs, options.run)};
+  Allocation allocation{std::vector<RunOptions>(jobs, options.run)};
   for (int i = 0; i < jobs; ++i) {
-    RunOptions& job = staffing.jobs[i];
+    RunOptions& job = allocation.jobs[i];
     job.compute.backend = gpus.empty() ? Backend::cpu : Backend::cuda;
     if (!gpus.empty()) job.compute.device = gpus[i % gpus.size()];
     // Half as many again, because each of a video's stages sometimes waits for another.
@@ -82,10 +82,10 @@ Staffing staff(const Options& options, std::size_t items, Share share) {
   }
   const Compute compute{gpus.empty() ? options.run.compute.backend : Backend::cuda,
                         gpus.empty() ? 0 : gpus[0], cores};
-  staffing.description = fmt::format(
+  allocation.description = fmt::format(
       "{} at a time, on {}", jobs,
       gpus.size() > 1 ? fmt::format("{} GPUs", gpus.size()) : open_device(compute)->name);
-  return staffing;
+  return allocation;
 }
 
 }  // namespace flowtrack::batch

@@ -12,13 +12,13 @@ struct Share {
   int count = 1;
 };
 
-struct Staffing {
+struct Allocation {
   std::vector<RunOptions> jobs;  ///< one for each video at a time
   std::string description;
 };
 
 /// Chooses how many videos run at once, and each one's GPU, threads and decoder sessions.
-Staffing staff(const Options& options, std::size_t items, Share share);
+Allocation allocate_hardware(const Options& options, std::size_t items, Share share);
 
 /// The GPUs that one process gets: some to itself, or one that it shares.
 std::vector<int> gpus_for(Share share, const std::vector<int>& gpus);

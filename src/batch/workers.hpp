@@ -5,12 +5,12 @@
 #include <thread>
 #include <vector>
 
+#include "batch/allocation.hpp"
 #include "batch/receipt.hpp"
-#include "batch/staffing.hpp"
 
 namespace flowtrack::batch {
 
-/// Where a crew gets its work. Both are called from several threads at once.
+/// Where workers get their work. Both are called from several threads at once.
 class Dispatcher {
  public:
   virtual ~Dispatcher() = default;
@@ -21,11 +21,11 @@ class Dispatcher {
 };
 
 /// Threads that each take one video after another to its outputs.
-class Crew {
+class Workers {
  public:
   /// Throws if the hardware that the options demand is not there.
-  Crew(const Options& options, std::span<const Item> items, Share share, Dispatcher& dispatcher,
-       const Stop& stop);
+  Workers(const Options& options, std::span<const Item> items, Share share, Dispatcher& dispatcher,
+          const Stop& stop);
 
   [[nodiscard]] bool is_done() const { return working_ == 0; }
   [[nodiscard]] std::int64_t frames() const { return frames_; }

@@ -1,4 +1,4 @@
-#include "batch/ledger.hpp"
+#include "batch/work_queue.hpp"
 
 #include <fstream>
 #include <utility>
@@ -8,7 +8,7 @@
 
 namespace flowtrack::batch {
 
-Ledger::Ledger(const Options& options, std::span<const Item> items)
+WorkQueue::WorkQueue(const Options& options, std::span<const Item> items)
     : options_{options},
       items_{items},
       lock_{claim_out_dir(options.out_dir)},
@@ -17,10 +17,10 @@ Ledger::Ledger(const Options& options, std::span<const Item> items)
   if (!may_write_report()) throw OutputExists{report_path().string()};
 }
 
-std::filesystem::path Ledger::report_path() const { return options_.out_dir / "report.json"; }
+std::filesystem::path WorkQueue::report_path() const { return options_.out_dir / "report.json"; }
 
 /// Only a batch's own report is replaced without asking.
-bool Ledger::may_write_report() const {
+bool WorkQueue::may_write_report() const {
   if (options_.run.outputs.overwrite || !std::filesystem::exists(report_path())) return true;
   const Json report = Json::parse(std::ifstream{report_path()}, nullptr, false);
   const std::array keys{"format_version", "frames", "seconds", "outcomes", "files"};
@@ -28,12 +28,12 @@ bool Ledger::may_write_report() const {
          std::ranges::all_of(keys, [&](const char* key) { return report.contains(key); });
 }
 
-std::optional<std::size_t> Ledger::take() {
+std::optional<std::size_t> WorkQueue::take() {
   const std::lock_guard lock{mutex_};
   return next_ < items_.size() ? std::optional{next_++} : std::nullopt;
 }
 
-void Ledger::finish(std::size_t item, const Json& outcome) {
+void WorkQueue::finish(std::size_t item, const Json& outcome) {
   const std::string name = outcome.at("outcome");
   if (outcome.contains("reason")) log().warn("{}", outcome["reason"].get<std::string>());
   log().debug("{}: {}", items_[item].input.string(), name);
@@ -45,12 +45,12 @@ void Ledger::finish(std::size_t item, const Json& outcome) {
   ++totals_.outcomes[name];
 }
 
-Ledger::Totals Ledger::totals() const {
+WorkQueue::Totals WorkQueue::totals() const {
   const std::lock_guard lock{mutex_};
   return totals_;
 }
 
-void Ledger::write_report(std::int64_t frames, double seconds) const {
+void WorkQueue::write_report(std::int64_t frames, double seconds) const {
   const std::lock_guard lock{mutex_};
   std::map<std::filesystem::path, std::size_t> by_name;
   for (std::size_t i = 0; i < items_.size(); ++i) by_name[items_[i].name] = i;
