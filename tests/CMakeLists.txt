@@ -26,7 +26,8 @@ flowtrack_tests(library
   render/overlay_test.cpp
   tracking/accuracy_test.cpp tracking/api_test.cpp tracking/channel_test.cpp
   tracking/dense_flow_test.cpp tracking/real_world_test.cpp
-  tracking/detection_test.cpp tracking/requests_test.cpp tracking/verdict_test.cpp)
+  tracking/detection_test.cpp tracking/requests_test.cpp tracking/tracks_test.cpp
+  tracking/verdict_test.cpp)
 # The native half of scripts/test-aarch64.
 add_executable(transcript aarch64/transcript.cpp)
 target_link_libraries(transcript PRIVATE flowtrack_tracking)

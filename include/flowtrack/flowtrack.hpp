@@ -4,4 +4,5 @@
 #include "flowtrack/flow.hpp"
 #include "flowtrack/run.hpp"
 #include "flowtrack/tracker.hpp"
+#include "flowtrack/tracks.hpp"
 #include "flowtrack/video_reader.hpp"
