@@ -41,11 +41,11 @@ flowtrack_module(tracking
 flowtrack_module(demo demo/artwork.cpp demo/scene.cpp USES OpenCV::imgproc)
 
 flowtrack_module(media
-  media/camera.cpp media/codecs.cpp media/compat.cpp media/damage.cpp media/ffmpeg.cpp
-  media/filter_graph.cpp media/image_order.cpp media/input.cpp
+  media/camera.cpp media/clip.cpp media/codecs.cpp media/compat.cpp media/damage.cpp media/ffmpeg.cpp
+  media/filter_graph.cpp media/frame_cache.cpp media/image_order.cpp media/input.cpp
   media/level_range.cpp media/levels.cpp media/location.cpp media/normaliser.cpp
   media/orientation.cpp media/still.cpp media/timeline.cpp media/track_clock.cpp
-  media/mask_levels.cpp
+  media/mask_levels.cpp media/video_reader.cpp
   media/sources/arrival_clock.cpp media/sources/feed.cpp media/sources/playlist.cpp
   media/sources/container.cpp media/sources/decoder_choice.cpp media/sources/demuxer.cpp
   media/sources/ending.cpp media/sources/packet_clock.cpp media/sources/pipe_reader.cpp
@@ -82,11 +82,11 @@ flowtrack_module(pipeline
   USES flowtrack_formats flowtrack_media nlohmann_json::nlohmann_json)
 
 # The library that others link: the public API, and none of the symbols behind it.
-add_library(flowtrack SHARED media/video_reader.cpp)
+add_library(flowtrack SHARED ${PROJECT_SOURCE_DIR}/include/flowtrack/flowtrack.hpp)
 add_library(flowtrack::flowtrack ALIAS flowtrack)
 target_link_libraries(flowtrack PRIVATE flowtrack_pipeline)
-set_target_properties(flowtrack PROPERTIES LINK_LIBRARY_OVERRIDE
-  "WHOLE_ARCHIVE,flowtrack_core,flowtrack_tracking,flowtrack_formats,flowtrack_pipeline")
+set_target_properties(flowtrack PROPERTIES LINKER_LANGUAGE CXX LINK_LIBRARY_OVERRIDE
+  "WHOLE_ARCHIVE,flowtrack_core,flowtrack_tracking,flowtrack_media,flowtrack_formats,flowtrack_pipeline")
 target_link_options(flowtrack PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_compile_features(flowtrack PUBLIC cxx_std_20)
 target_include_directories(flowtrack PUBLIC
@@ -99,7 +99,7 @@ if(NOT FLOWTRACK_PROGRAMS)
 endif()
 
 flowtrack_module(bench
-  bench/clip.cpp bench/end_to_end_bench.cpp bench/flow_bench.cpp bench/measurement.cpp
+  bench/loop.cpp bench/end_to_end_bench.cpp bench/flow_bench.cpp bench/measurement.cpp
   bench/opencv_bench.cpp bench/opencv_tracker.cpp bench/score.cpp bench/suite.cpp
   bench/tracker_bench.cpp bench/truth_bench.cpp bench/workload.cpp
   USES flowtrack_pipeline OpenCV::video)

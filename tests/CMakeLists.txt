@@ -20,7 +20,7 @@ endfunction()
 flowtrack_tests(library
   bench/score_test.cpp core/queue_test.cpp core/secrets_test.cpp core/option_sources_test.cpp
   formats/points_file_test.cpp formats/writers_test.cpp
-  media/arrival_clock_test.cpp media/camera_test.cpp media/image_order_test.cpp
+  media/arrival_clock_test.cpp media/camera_test.cpp media/clip_test.cpp media/image_order_test.cpp
   media/fallback_test.cpp media/levels_test.cpp media/muxer_test.cpp media/timeline_test.cpp
   media/track_clock_test.cpp
   render/overlay_test.cpp

@@ -1,6 +1,7 @@
 // All of the API but the cv::Mat adapter, which is in flowtrack/opencv.hpp.
 #pragma once
 
+#include "flowtrack/clip.hpp"
 #include "flowtrack/flow.hpp"
 #include "flowtrack/run.hpp"
 #include "flowtrack/tracker.hpp"

@@ -10,7 +10,7 @@ namespace flowtrack::bench {
 namespace {
 
 /// The mean end-point error of the flow from the demo's first frame to its second.
-std::optional<double> flow_error(const Clip& clip, const cv::Mat& flow) {
+std::optional<double> flow_error(const Loop& clip, const cv::Mat& flow) {
   constexpr int kPitch = 7;
   if (clip.truth() == nullptr) return std::nullopt;
   std::vector<double> errors;
@@ -25,7 +25,7 @@ std::optional<double> flow_error(const Clip& clip, const cv::Mat& flow) {
   return cv::mean(errors)[0];
 }
 
-Measurement measure(const Clip& clip, const char* engine, const char* preset, const Budget& budget,
+Measurement measure(const Loop& clip, const char* engine, const char* preset, const Budget& budget,
                     const std::function<void(int)>& step) {
   Measurement result{"flow",       engine,        preset,
                      clip.width(), clip.height(), clip.width() * clip.height()};
@@ -40,7 +40,7 @@ Measurement measure(const Clip& clip, const char* engine, const char* preset, co
 
 }  // namespace
 
-Measurement measure_flow(const Clip& clip, Device& device, const Budget& budget) {
+Measurement measure_flow(const Loop& clip, Device& device, const Budget& budget) {
   const auto follow = [&](bool downloads, const auto& use) {
     DeviceContext context{device};
     FlowEngine engine{context, clip.width(), clip.height(), {}, downloads};
@@ -62,7 +62,7 @@ Measurement measure_flow(const Clip& clip, Device& device, const Budget& budget)
   return result;
 }
 
-Measurement measure_dis(const Clip& clip, int threads, const Budget& budget) {
+Measurement measure_dis(const Loop& clip, int threads, const Budget& budget) {
   cv::setNumThreads(threads > 0 ? threads : available_cores());
   const auto dis = cv::DISOpticalFlow::create(cv::DISOpticalFlow::PRESET_MEDIUM);
   const auto estimate = [&](int step) {

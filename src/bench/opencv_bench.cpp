@@ -8,7 +8,7 @@ namespace flowtrack::bench {
 
 Measurement measure_opencv(const Workload& workload, int threads, const Budget& budget) {
   cv::setNumThreads(threads > 0 ? threads : available_cores());
-  const Clip& clip = workload.clip;
+  const Loop& clip = workload.clip;
   Measurement result = workload.describe("tracker", "opencv");
   OpenCvTracker tracker{workload.options};
   const auto restart = [&](const Frame& frame) {

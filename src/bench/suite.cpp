@@ -33,13 +33,13 @@ class SuiteRunner {
     Device& device = *device_;
     const bool in_memory = wants("tracker") || wants("upload+tracker") || wants("flow");
     if (in_memory && suite_.input.kind != media::Location::Kind::demo) {
-      measure_clip(Clip::from_input(suite_.input, suite_.run.read, device, budget_.stop), true);
+      measure_clip(Loop::from_input(suite_.input, suite_.run.read, device, budget_.stop), true);
     } else if (in_memory) {
       const bool sweeps = suite_.sizes.empty();
       for (const auto& size :
            sweeps ? std::vector{kMainSize, {1280, 720}, {3840, 2160}} : suite_.sizes) {
         if (!stopped())
-          measure_clip(Clip::from_demo(size.width, size.height, device),
+          measure_clip(Loop::from_demo(size.width, size.height, device),
                        !sweeps || size.width == kMainSize.width);
       }
     }
@@ -58,7 +58,7 @@ class SuiteRunner {
   }
 
   /// Only the main size gets every count and the peer, so that the whole sweep stays short.
-  void measure_clip(const Clip& clip, bool in_full) const {
+  void measure_clip(const Loop& clip, bool in_full) const {
     std::vector<Vec2> added;
     check_inside(suite_.run.added, clip.width(), clip.height());
     for (const AddedPoint& point : suite_.run.added.points) {
@@ -90,7 +90,7 @@ class SuiteRunner {
 
   /// Without anchors, just `points` are followed, as the peer does. With them, `replenished` points
   /// are kept alive, unless that is 0.
-  void measure_points(const Clip& clip, const std::vector<Vec2>& points, int replenished,
+  void measure_points(const Loop& clip, const std::vector<Vec2>& points, int replenished,
                       bool with_peer) const {
     constexpr std::size_t kMostForPeer = 10'000;
     using Names = std::vector<std::string>;

@@ -113,7 +113,7 @@ class EngineTimer {
 };
 
 /// Of uploads that follow each other without a wait.
-double upload_seconds(const Clip& clip, Device& device) {
+double upload_seconds(const Loop& clip, Device& device) {
   constexpr int kUploads = 200;
   Picture target;
   const auto stream = device.make_stream();
@@ -128,7 +128,7 @@ double upload_seconds(const Clip& clip, Device& device) {
 
 }  // namespace
 
-std::vector<Vec2> detect_points(const Clip& clip, int count, const Compute& compute) {
+std::vector<Vec2> detect_points(const Loop& clip, int count, const Compute& compute) {
   Tracker tracker{{.max_points = count, .corner_quality = 0, .anchors = false}, compute};
   std::vector<Vec2> points;
   for (const Track& track : tracker.track(clip.on_host(0))) points.push_back(track.position);

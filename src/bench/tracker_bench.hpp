@@ -6,7 +6,7 @@
 namespace flowtrack::bench {
 
 /// The corners that flowtrack detects in the clip's first frame.
-std::vector<Vec2> detect_points(const Clip& clip, int count, const Compute& compute);
+std::vector<Vec2> detect_points(const Loop& clip, int count, const Compute& compute);
 
 /// Frames on the device, results left there, and a wait for each frame.
 Measurement measure_tracker(const Workload& workload, Device& device, const Compute& compute,

@@ -4,13 +4,13 @@
 #include <map>
 #include <vector>
 
-#include "bench/clip.hpp"
+#include "bench/loop.hpp"
 #include "bench/measurement.hpp"
 
 namespace flowtrack::bench {
 
 struct Workload {
-  const Clip& clip;
+  const Loop& clip;
   std::string preset;
   /// With `max_points` above zero, points are detected and replenished; otherwise just `points`
   /// are followed.

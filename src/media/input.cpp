@@ -52,7 +52,7 @@ class Input::Impl {
     if (!decoded.frame) return false;
     out.index = frames_++ + context_.skipped - skipped_at_start_;
     out.origin = std::move(decoded.origin);
-    out.ticks = decoded.frame->pts - origin_;
+    out.ticks = last_ticks_ = decoded.frame->pts - origin_;
     out.length = std::max<std::int64_t>(duration_of(*decoded.frame), 1);
     end_ = decoded.frame->pts + out.length;
     out.after_gap = decoded.after_gap;
@@ -78,6 +78,19 @@ class Input::Impl {
     return true;
   }
 
+  [[nodiscard]] Bookmark bookmark() const {
+    return {last_ticks_, levels_ ? std::make_shared<Levels>(*levels_) : nullptr};
+  }
+
+  void skip_past(const Bookmark& bookmark) {
+    const std::int64_t pts = origin_ + bookmark.ticks;
+    context_.seeks_anywhere = true;
+    timeline_->skip_towards(pts);
+    for (Decoded passed; (passed = next_normalised()).frame && passed.frame->pts < pts;) {
+    }
+    if (bookmark.levels) levels_ = *bookmark.levels;
+  }
+
   const std::vector<PacketPtr>& finish_audio() {
     std::call_once(audio_finished_, [&] {
       const bool cut_short = past_duration_ || context_.stop.requested();
@@ -98,6 +111,7 @@ class Input::Impl {
 
   [[nodiscard]] const Frame& shape() const { return shape_; }
   [[nodiscard]] const Description& description() const { return description_; }
+  [[nodiscard]] bool is_deep() const { return levels_.has_value(); }
   [[nodiscard]] bool is_live() const {
     return options_.realtime || (source_ && source_->info.live);
   }
@@ -237,6 +251,7 @@ class Input::Impl {
   double opening_seconds_ = 0;  ///< that come in a burst because they were held back, not late
   std::filesystem::path file_;
   std::shared_future<std::int64_t> frames_before_;
+  std::int64_t last_ticks_ = 0;
   std::int64_t frames_ = 0;
   std::int64_t skipped_at_start_ = 0;
   std::int64_t damaged_frames_ = 0;
@@ -254,12 +269,15 @@ Input::Input(const Location& location, const InputOptions& options, const Stop& 
 Input::~Input() = default;
 
 bool Input::read(InputFrame& frame) { return impl_->read(frame); }
+Bookmark Input::bookmark() const { return impl_->bookmark(); }
+void Input::skip_past(const Bookmark& bookmark) { impl_->skip_past(bookmark); }
 const std::vector<PacketPtr>& Input::finish_audio() { return impl_->finish_audio(); }
 void Input::note_damage(std::string_view sign) { impl_->note_damage(sign); }
 Origin Input::origin_of(const InputFrame& frame) const { return impl_->origin_of(frame); }
 const Frame& Input::shape() const { return impl_->shape(); }
 const Description& Input::description() const { return impl_->description(); }
 double Input::sample_aspect() const { return av_q2d(description().sample_aspect); }
+bool Input::is_deep() const { return impl_->is_deep(); }
 bool Input::is_live() const { return impl_->is_live(); }
 std::optional<double> Input::expected_seconds() const { return impl_->expected_seconds(); }
 InputStatus Input::status() const { return impl_->status(); }

@@ -57,6 +57,13 @@ struct InputStatus {
 };
 
 struct Description;
+class Levels;
+
+/// What it takes to go on after a frame, as if all before it had been read.
+struct Bookmark {
+  std::int64_t ticks = 0;
+  std::shared_ptr<const Levels> levels;
+};
 
 class Input {
  public:
@@ -66,6 +73,12 @@ class Input {
 
   /// Returns false at the end, and once stopped.
   bool read(InputFrame& frame);
+  /// After the frame last read.
+  [[nodiscard]] Bookmark bookmark() const;
+  /// Goes on after a later frame, by a seek if one can be had. That may land elsewhere or give
+  /// other pixels, and frames' `index` and `time` no longer hold, so the caller must check what
+  /// comes.
+  void skip_past(const Bookmark& bookmark);
   /// The sound that follows the last frame. Once reading has ended, any thread may ask.
   const std::vector<PacketPtr>& finish_audio();
   /// For damage that shows only later. A live stream, which may always lose packets, has none.
@@ -77,6 +90,8 @@ class Input {
   [[nodiscard]] const Frame& shape() const;
   [[nodiscard]] const Description& description() const;
   [[nodiscard]] double sample_aspect() const;
+  /// Whether it has more than 8 bits a sample.
+  [[nodiscard]] bool is_deep() const;
   /// Whether frames come whether or not they are read.
   [[nodiscard]] bool is_live() const;
   [[nodiscard]] std::optional<double> expected_seconds() const;

@@ -176,7 +176,7 @@ void Demuxer::judge_ending(int code) {
 bool Demuxer::seek_before(std::int64_t pts) {
   const AVStream& video = container_.video();
   if (container_.location().kind != Kind::file ||
-      !(container_.is_format("mov") || container_.is_format("matroska")))
+      !(context_.seeks_anywhere || container_.is_format("mov") || container_.is_format("matroska")))
     return false;
   // The margin covers frames that are shown before their keyframe, and sound stored ahead.
   const std::int64_t target = pts - av_rescale_q(2 * kSecond, kMicroseconds, video.time_base);

@@ -17,6 +17,7 @@ struct SourceContext {
   Damage damage{};
   std::atomic<std::int64_t> skipped = 0;
   std::atomic<bool> timed_out = false;  ///< a stream has fallen silent, or was stopped
+  bool seeks_anywhere = false;          ///< even in a container where that is not exact
   std::mutex audio_mutex{};
   std::deque<PacketPtr> audio{};  ///< in the order read
 };

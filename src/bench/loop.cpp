@@ -1,4 +1,4 @@
-#include "bench/clip.hpp"
+#include "bench/loop.hpp"
 
 #include "core/fail.hpp"
 
@@ -10,18 +10,18 @@ constexpr int kFrames = 32;
 
 }  // namespace
 
-Clip Clip::from_demo(int width, int height, Device& device) {
-  Clip clip;
+Loop Loop::from_demo(int width, int height, Device& device) {
+  Loop clip;
   DemoScene& scene = clip.scene_.emplace(width, height);
   const auto stream = device.make_stream();
   for (int index = 0; index < kFrames; ++index) clip.add(scene.render(index), device, *stream);
   return clip;
 }
 
-Clip Clip::from_input(const media::Location& location, const ReadOptions& options, Device& device,
+Loop Loop::from_input(const media::Location& location, const ReadOptions& options, Device& device,
                       const Stop& stop) {
   media::Input input{location, {options}, stop};
-  Clip clip;
+  Loop clip;
   const auto stream = device.make_stream();
   for (media::InputFrame frame; clip.size() < kFrames && input.read(frame);)
     clip.add(frame.tracked(), device, *stream);
@@ -29,21 +29,21 @@ Clip Clip::from_input(const media::Location& location, const ReadOptions& option
   return clip;
 }
 
-void Clip::add(const Frame& frame, Device& device, Stream& stream) {
+void Loop::add(const Frame& frame, Device& device, Stream& stream) {
   Frame luma = without_chroma(frame);
   luma.time.reset();
   const Frame& pinned = host_.emplace_back().assign(luma, device.host_memory);
   if (!device.is_host()) device_.emplace_back().assign(pinned, device.memory, stream);
 }
 
-int Clip::frame_at(int step) const {
+int Loop::frame_at(int step) const {
   const int phase = step % (2 * size() - 2);
   return phase < size() ? phase : 2 * size() - 2 - phase;
 }
 
-Frame Clip::on_host(int step) const { return host_[frame_at(step)].frame(); }
+Frame Loop::on_host(int step) const { return host_[frame_at(step)].frame(); }
 
-Frame Clip::on_device(int step) const {
+Frame Loop::on_device(int step) const {
   return device_.empty() ? on_host(step) : device_[frame_at(step)].frame();
 }
 

@@ -9,10 +9,10 @@
 namespace flowtrack::bench {
 
 /// A few frames of luma, held in host and in device memory and played over and over.
-class Clip {
+class Loop {
  public:
-  static Clip from_demo(int width, int height, Device& device);
-  static Clip from_input(const media::Location& location, const ReadOptions& options,
+  static Loop from_demo(int width, int height, Device& device);
+  static Loop from_input(const media::Location& location, const ReadOptions& options,
                          Device& device, const Stop& stop);
 
   [[nodiscard]] int width() const { return host_.front().frame().width; }
