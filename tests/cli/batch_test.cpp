@@ -2,6 +2,7 @@
 
 #include "batch/allocation.hpp"
 #include "batch/recipe.hpp"
+#include "core/output_file.hpp"
 #include "support/shell.hpp"
 
 namespace flowtrack::test {
