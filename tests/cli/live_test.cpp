@@ -82,7 +82,7 @@ TEST(Window, AddsAndRemovesPointsWhereItIsClicked) {
     await 'grep -q born e.csv'
     xdotool mousemove 305 198 click 3
     await 'grep -q removed e.csv'
-    xdotool windowfocus $window key space key Right key t key c key h key s key q
+    xdotool windowfocus $window key s key q
     wait $program)",
                                     kAwait));
   here.ok("xvfb-run -a -s '-screen 0 1280x800x24' bash session");
@@ -90,6 +90,46 @@ TEST(Window, AddsAndRemovesPointsWhereItIsClicked) {
   EXPECT_NEAR(first.x, 150.25, 0.1);
   EXPECT_NEAR(first.y, 100.25, 0.1);
   EXPECT_EQ(here.probe("flowtrack-0001.png", "stream=width,height"), "480 360");
+}
+
+TEST(Window, KeysPauseStepRestyleAndReset) {
+  const Scratch here;
+  here.make_clip("lap.mp4", "-vf hue=s=0 -pix_fmt yuv420p -preset ultrafast", 256, {320, 240});
+  here.ok("ffmpeg -v error -stream_loop 20 -i lap.mp4 -c copy in.mp4");
+  here.write("session", fmt::format(R"sh({} set -ex
+    ASAN_OPTIONS=detect_leaks=0 flowtrack track in.mp4 --show --max-points 20 --point-size 3 --tracks - --events e.csv >t.csv & program=$!
+    trap 'kill $program 2>/dev/null || true' EXIT
+    await 'window=$(xdotool search --onlyvisible --name flowtrack) && grep -q ^30, t.csv'
+    press() {{ xdotool windowfocus $window key "$@"; }}
+    last() {{ tail -1 t.csv | cut -d, -f1; }}
+    screen() {{ ffmpeg -v error -f x11grab -i $DISPLAY -frames:v 1 -f md5 -; }}
+    step() {{ press $1 Right; ((++frame)); await 'test $(last) = $frame'; sleep 0.5; }}
+    snapshot() {{ press s; await "test -e flowtrack-000$1.png"; }}
+    press space
+    await 'frame=$(last); paused=$(screen); sleep 1; test $(last) = $frame -a $(screen) = $paused'
+    press h; await 'test $(screen) != $paused'
+    press h; await 'test $(screen) = $paused'
+    snapshot 1; step t; snapshot 2; step c; snapshot 3; step r
+    echo $frame >reset
+    test $(last) = $frame
+    press space; await 'test $(last) -gt $((frame + 5))'
+    press q; wait $program)sh",
+                                    kAwait));
+  here.ok("xvfb-run -a -s '-screen 0 640x480x24' bash session");
+
+  // The clip is gray, so all colour is the drawing's.
+  const auto redder_than_green = [&](int snapshot) {
+    here.ok(
+        fmt::format("ffmpeg -v error -y -i flowtrack-000{}.png -pix_fmt rgb24 a.rgb", snapshot));
+    std::string pixels = here.read("a.rgb");
+    std::vector<cv::Mat> rgb;
+    cv::split(cv::Mat{240, 320, CV_8UC3, pixels.data()}, rgb);
+    return cv::countNonZero(rgb[0] - rgb[1] > 20);
+  };
+  EXPECT_GT(redder_than_green(1), 2 * redder_than_green(2)) << "trails";
+  EXPECT_GT(redder_than_green(2), 200) << "orange, for the direction";
+  EXPECT_LT(redder_than_green(3), 20) << "green, for the speed";
+  EXPECT_EQ(here.ok("grep cut e.csv | cut -d, -f1 | uniq"), here.ok("cat reset"));
 }
 
 }  // namespace
