@@ -32,7 +32,7 @@ flowtrack_tests(library
 add_executable(transcript aarch64/transcript.cpp)
 target_link_libraries(transcript PRIVATE flowtrack_tracking)
 
-flowtrack_tests(pipeline pipeline/pipeline_test.cpp)
+flowtrack_tests(pipeline pipeline/pipeline_test.cpp pipeline/run_test.cpp)
 flowtrack_tests(program
   cli/batch_test.cpp cli/commands_test.cpp cli/flow_test.cpp cli/inputs_test.cpp cli/live_test.cpp
   cli/nvdec_test.cpp cli/outcomes_test.cpp cli/servers_test.cpp cli/tiff_test.cpp

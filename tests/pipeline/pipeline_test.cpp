@@ -5,7 +5,6 @@
 #include <set>
 
 #include "device/cpu_device.hpp"
-#include "support/backends.hpp"
 #include "support/shell.hpp"
 
 namespace {
@@ -120,30 +119,6 @@ TEST_F(PipelineTest, ALiveSourceDropsItsBacklogAndKeepsTheNewestFrame) {
   EXPECT_LE(written.size(), 4);
   EXPECT_EQ(written.back(), kFrames - 1);
   EXPECT_EQ(frames.processed + frames.dropped, kFrames);
-}
-
-using Runs = OnBackend;
-FT_RUN_ON(Runs, both_backends());
-
-TEST_P(Runs, WithDifferentWindowsAtOnceEqualTheirSerialRuns) {
-  const Scratch here;
-  here.make_clip("in.y4m", "-pix_fmt yuv420p", 40);
-  const auto track = [&](int window, const std::string& name) {
-    run(here / "in.y4m", {.outputs = {.tracks = {here / fmt::format("{}{}.csv", name, window)}},
-                          .tracker = {.max_points = 80, .window = window},
-                          .compute = compute()});
-  };
-  constexpr std::array kWindows{9, 15, 21, 31};
-  std::vector<std::jthread> threads;
-  threads.reserve(kWindows.size());
-  for (const int window : kWindows) threads.emplace_back(track, window, "together");
-  threads.clear();
-  for (const int window : kWindows) {
-    track(window, "alone");
-    EXPECT_THAT(here.tracks(fmt::format("alone{}.csv", window)), Moves(2, 1));
-    EXPECT_TRUE(here.read(fmt::format("alone{}.csv", window)) ==
-                here.read(fmt::format("together{}.csv", window)));
-  }
 }
 
 }  // namespace
