@@ -11,6 +11,12 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+find_program(FLOWTRACK_CCACHE ccache)
+if(FLOWTRACK_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${FLOWTRACK_CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${FLOWTRACK_CCACHE})
+endif()
+
 include(cmake/Cuda.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
