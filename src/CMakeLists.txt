@@ -75,10 +75,9 @@ flowtrack_module(formats
   USES flowtrack_tracking ZLIB::ZLIB)
 
 flowtrack_module(pipeline
-  pipeline/flow_stages.cpp pipeline/lost_points.cpp pipeline/needs.cpp
-  pipeline/output_set.cpp pipeline/pipeline.cpp
-  pipeline/report_json.cpp pipeline/run.cpp pipeline/sinks.cpp pipeline/track_stages.cpp
-  pipeline/uploader.cpp
+  pipeline/flow_parts.cpp pipeline/lost_points.cpp pipeline/output_set.cpp pipeline/pipeline.cpp
+  pipeline/report_json.cpp pipeline/run.cpp pipeline/track_parts.cpp pipeline/uploader.cpp
+  pipeline/video_sink.cpp
   USES flowtrack_formats flowtrack_media nlohmann_json::nlohmann_json)
 
 # The library that others link: the public API, and none of the symbols behind it.

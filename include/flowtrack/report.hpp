@@ -12,7 +12,7 @@ namespace flowtrack {
 
 struct StageTime {
   std::string name;
-  double seconds = 0;  ///< that its thread was busy
+  double seconds = 0;  ///< that the busiest of its threads was busy
 };
 
 /// In seconds.

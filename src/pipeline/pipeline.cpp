@@ -182,8 +182,9 @@ class Threads {
     report.stages = {{"read", busy_[0]}, {parts_.stage_name, busy_[1]}};
     for (std::size_t sink = 0; sink < parts_.sinks.size(); ++sink) {
       const char* name = parts_.sinks[sink]->name();
-      if (report.stages.back().name != name) report.stages.push_back({name});
-      report.stages.back().seconds += busy_[sink + 2];
+      auto time = std::ranges::find(report.stages, name, &StageTime::name);
+      if (time == report.stages.end()) time = report.stages.insert(time, {name});
+      time->seconds = std::max(time->seconds, busy_[sink + 2]);
     }
     report.capture_to_result = summary(capture_to_result_);
     report.decode_to_result = summary(decode_to_result_);

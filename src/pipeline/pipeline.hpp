@@ -20,6 +20,16 @@ struct Pipeline {
   const char* stage_name = "";
   std::vector<std::unique_ptr<Stage>> stages;
   std::vector<std::unique_ptr<Sink>> sinks;
+
+  template <class Part, class... Arguments>
+  void add(Arguments&&... arguments) {
+    auto part = std::make_unique<Part>(std::forward<Arguments>(arguments)...);
+    if constexpr (std::derived_from<Part, Stage>) {
+      stages.push_back(std::move(part));
+    } else {
+      sinks.push_back(std::move(part));
+    }
+  }
 };
 
 /// Blocks until the source's last frame is written, and fills in what `report` says of frames and

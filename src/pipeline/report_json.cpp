@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "pipeline/needs.hpp"
+#include "pipeline/parts.hpp"
 
 namespace flowtrack {
 namespace {
@@ -42,10 +42,10 @@ Json to_json(const RunOptions& options, OptionGroups groups) {
 }
 
 Json to_json(const Report& report, const RunOptions& options) {
-  const Needs needs{options};
+  const Needs needs = needs_of(options);
   const OptionGroups groups =
       group::kReading | (needs.points ? group::kTracking | group::kOverlay : 0) |
-      (needs.flow_view ? group::kFlowView : 0) | (needs.any_video ? group::kEncoding : 0);
+      (needs.flow_view ? group::kFlowView : 0) | (needs.video ? group::kEncoding : 0);
   Json json{{"format_version", 1},
             {"input", report.input},
             {"outcome", report.stopped           ? "stopped"

@@ -6,50 +6,26 @@
 
 #include "core/fail.hpp"
 #include "core/log.hpp"
-#include "pipeline/needs.hpp"
-#include "pipeline/pipeline.hpp"
+#include "pipeline/parts.hpp"
 #include "pipeline/report_json.hpp"
-#include "pipeline/sinks.hpp"
-#include "pipeline/stages.hpp"
-#include "render/flow_painter.hpp"
 #include "tracking/device_context.hpp"
 
 namespace flowtrack {
 namespace {
 
-void add_stages(Pipeline& pipeline, const Needs& needs, const RunOptions& options,
-                const RunHooks& hooks, DeviceContext& context, const Frame& shape) {
-  auto& stages = pipeline.stages;
-  if (needs.points) stages.push_back(make_track_stage(context, options, shape, bool{hooks.steer}));
-  if (needs.overlay) stages.push_back(make_overlay_stage(context.device, options));
-  if (needs.flow) stages.push_back(make_flow_stage(context, options, shape));
-  if (needs.flow_view) stages.push_back(make_flow_view_stage(context.device, options, shape));
-}
+class HookSink final : public Sink {
+ public:
+  explicit HookSink(const Run& run) : run_{run} {}
 
-void add_sinks(Pipeline& pipeline, const Needs& needs, const RunOptions& options,
-               const RunHooks& hooks, media::Input& input, OutputSet& files, Report& report) {
-  auto& sinks = pipeline.sinks;
-  const Outputs& outputs = options.outputs;
-  const auto add_video = [&](OutputFile& file, const Frame& shape, Picture Job::*drawing) {
-    const media::EncoderOptions encoding{options.encode, options.compute.threads,
-                                         options.compute.device, !pipeline.device.is_host(),
-                                         report.live};
-    auto writer = std::make_unique<media::VideoWriter>(file, input.description(), shape, encoding);
-    report.encoder = writer->encoder_name();
-    sinks.push_back(make_video_sink(std::move(writer), input, drawing));
-  };
-  if (hooks.on_frame) {
-    sinks.push_back(make_hook_sink(hooks, input,
-                                   options.task == Task::track ? &Job::overlay : &Job::flow_view));
+  void write(const Job& job) override {
+    const Picture& drawing = run_.options.task == Task::track ? job.overlay : job.flow_view;
+    run_.hooks.on_frame({job.input.index, job.tracked, job.flow, drawing.frame(), job.latency,
+                         [&] { return run_.input.origin_of(job.input); }});
   }
-  if (needs.tables) sinks.push_back(make_table_sink(files, outputs, report.live));
-  if (needs.flow) sinks.push_back(make_flow_sink(files, outputs, report.input));
-  if (!outputs.video.empty()) add_video(*files.file(outputs.video), input.shape(), &Job::overlay);
-  if (needs.flow_video) {
-    add_video(*files.file(outputs.flow_video), shape_of_view(input.shape(), options.flow_view.view),
-              &Job::flow_view);
-  }
-}
+
+ private:
+  const Run& run_;
+};
 
 void describe(const media::Input& input, Report& report) {
   const media::InputStatus status = input.status();
@@ -69,30 +45,34 @@ void describe(const media::Input& input, Report& report) {
 /// Fills the files, and all of `report` that tells of that.
 void process(const media::Location& location, const RunOptions& options, const RunHooks& hooks,
              OutputSet& files, Report& report) {
-  const Needs needs{options, hooks.wants_drawing};
+  const Needs needs = needs_of(options, hooks.wants_drawing);
+  const bool in_colour = needs.overlay || needs.flow_view ||
+                         (needs.points && options.tracker.channel != Channel::luma);
   const auto device = open_device(options.compute);
   report.backend = device->backend();
   report.device = device->name;
   DeviceContext context{*device};
   Stop stop{hooks.stop};
-  media::Input input{location,
-                     {options.read, options.decode, options.compute.threads,
-                      device->is_host() ? nullptr : device.get(), needs.colour, needs.any_video,
-                      false, options.mask},
-                     stop};
+  media::Input input{
+      location,
+      {options.read, options.decode, options.compute.threads,
+       device->is_host() ? nullptr : device.get(), in_colour, needs.video, false, options.mask},
+      stop};
   report.stopped = input.shape().width == 0;
   if (report.stopped) return;
 
+  const Run run{options, hooks, needs, context, input, files, report};
   Pipeline pipeline{.source = std::bind_front(&media::Input::read, &input),
                     .stop = stop,
                     .live = input.is_live(),
                     .expected_seconds = input.expected_seconds(),
                     .device = *device,
-                    .in_colour = needs.colour,
+                    .in_colour = in_colour,
                     .stage_name = options.task == Task::track ? "track" : "flow"};
   describe(input, report);
-  add_stages(pipeline, needs, options, hooks, context, input.shape());
-  add_sinks(pipeline, needs, options, hooks, input, files, report);
+  if (hooks.on_frame) pipeline.add<HookSink>(run);
+  add_track_parts(run, pipeline);
+  add_flow_parts(run, pipeline);
   if (hooks.on_start) hooks.on_start(report);
   flow_through(std::move(pipeline), hooks, report);
   describe(input, report);
@@ -100,17 +80,30 @@ void process(const media::Location& location, const RunOptions& options, const R
 
 }  // namespace
 
+Needs needs_of(const RunOptions& options, bool wants_drawing) {
+  const Outputs& outputs = options.outputs;
+  const bool is_track = options.task == Task::track;
+  const bool overlay = !outputs.video.empty() || (is_track && wants_drawing);
+  const bool flow_view = !outputs.flow_video.empty() || (!is_track && wants_drawing);
+  const bool tables = !names_of({.tracks = outputs.tracks, .events = outputs.events}).empty();
+  return {.points = is_track || overlay || tables,
+          .overlay = overlay,
+          .flow = !is_track || flow_view || !outputs.flo.empty() || !outputs.kitti.empty(),
+          .flow_view = flow_view,
+          .video = !outputs.video.empty() || !outputs.flow_video.empty()};
+}
+
 Report run(const media::Location& location, const RunOptions& options, const RunHooks& hooks) {
   const Clock::time_point started = Clock::now();
   validate(options);
-  const Needs needs{options, hooks.wants_drawing};
   OutputSet files{options, location};
   const auto names = names_of(options.outputs);
   Report report{.input = location.name, .outputs = {names.begin(), names.end()}};
   try {
     process(location, options, hooks, files, report);
     report.seconds = seconds_since(started);
-    const bool is_empty = report.width == 0 || (needs.flow && report.frames.processed < 2);
+    const bool is_empty =
+        report.width == 0 || (needs_of(options).flow && report.frames.processed < 2);
     if (is_empty && !report.stopped)
       fail("{} has only one frame, and flow needs two", report.input);
     if (is_empty || (report.stopped && !options.outputs.keep_if_stopped)) {

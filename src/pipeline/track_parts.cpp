@@ -1,11 +1,14 @@
+// Tracking points, drawing them, and their tables.
+
 #include <set>
 
 #include "core/fail.hpp"
-#include "core/option_table.hpp"
+#include "formats/file_names.hpp"
 #include "formats/points_file.hpp"
+#include "formats/table_writer.hpp"
 #include "media/still.hpp"
 #include "pipeline/lost_points.hpp"
-#include "pipeline/stages.hpp"
+#include "pipeline/parts.hpp"
 #include "render/renderer.hpp"
 #include "render/text.hpp"
 #include "tracking/point_tracker.hpp"
@@ -38,13 +41,14 @@ media::Mask read_mask(const std::string& file, const Frame& shape) {
 /// A tracker with the user's points and edits fed to it, each in its own frame.
 class TrackStage final : public Stage {
  public:
-  TrackStage(DeviceContext& context, const RunOptions& options, const Frame& shape, bool is_steered)
-      : added_{options.added},
-        options_{with_room_for_added_points(options, is_steered)},
-        tracker_{context, options_} {
+  explicit TrackStage(const Run& run)
+      : added_{run.options.added},
+        options_{with_room_for_added_points(run.options, bool{run.hooks.steer})},
+        tracker_{run.context, options_} {
+    const Frame& shape = run.input.shape();
     check_inside(added_, shape.width, shape.height);
     std::ranges::stable_sort(added_.points, {}, &AddedPoint::frame);
-    if (!options.mask.empty()) tracker_.set_mask(read_mask(options.mask, shape).frame());
+    if (!run.options.mask.empty()) tracker_.set_mask(read_mask(run.options.mask, shape).frame());
   }
 
   void submit(Job& job) override {
@@ -130,15 +134,34 @@ class OverlayStage final : public Stage {
   Renderer renderer_;
 };
 
+class TableSink final : public Sink {
+ public:
+  explicit TableSink(std::unique_ptr<TableWriter> writer) : writer_{std::move(writer)} {}
+
+  void write(const Job& job) override { writer_->write(job.tracked); }
+  void finish() override { writer_->finish(); }
+
+ private:
+  std::unique_ptr<TableWriter> writer_;
+};
+
 }  // namespace
 
-std::unique_ptr<Stage> make_track_stage(DeviceContext& context, const RunOptions& options,
-                                        const Frame& shape, bool is_steered) {
-  return std::make_unique<TrackStage>(context, options, shape, is_steered);
-}
-
-std::unique_ptr<Stage> make_overlay_stage(Device& device, const RunOptions& options) {
-  return std::make_unique<OverlayStage>(device, options);
+void add_track_parts(const Run& run, Pipeline& pipeline) {
+  const Outputs& outputs = run.options.outputs;
+  if (run.needs.points) pipeline.add<TrackStage>(run);
+  if (run.needs.overlay) pipeline.add<OverlayStage>(pipeline.device, run.options);
+  const auto prompt = [&](const OutputFile& file) { return run.report.live || !file.is_regular(); };
+  for (const std::filesystem::path& name : outputs.tracks) {
+    if (OutputFile* file = run.files.file(name)) {
+      pipeline.add<TableSink>(has_extension(name, ".npz") ? make_tracks_npz(*file)
+                                                          : make_tracks_csv(*file, prompt(*file)));
+    }
+  }
+  if (OutputFile* file = run.files.file(outputs.events))
+    pipeline.add<TableSink>(make_events_csv(*file, prompt(*file)));
+  if (OutputFile* file = run.files.file(outputs.video))
+    pipeline.sinks.push_back(make_video_sink(run, *file, run.input.shape(), &Job::overlay));
 }
 
 }  // namespace flowtrack
