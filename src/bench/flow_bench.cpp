@@ -41,24 +41,18 @@ Measurement measure(const Loop& clip, const char* engine, const char* preset, co
 }  // namespace
 
 Measurement measure_flow(const Loop& clip, Device& device, const Budget& budget) {
-  const auto follow = [&](bool downloads, const auto& use) {
-    DeviceContext context{device};
-    FlowEngine engine{context, clip.width(), clip.height(), {}, downloads};
-    FlowField flow;
-    const auto step = [&](int index) {
-      engine.submit(clip.on_device(index));
-      engine.collect(flow);
-    };
-    step(0);
-    step(1);
-    return use(flow, step);
+  DeviceContext context{device};
+  FlowEngine engine{context, clip.width(), clip.height(), {}, /*downloads=*/false};
+  FlowField flow;
+  const auto step = [&](int index) {
+    engine.submit(clip.on_device(index));
+    engine.collect(flow);
   };
-  Measurement result = follow(false, [&](FlowField&, const auto& step) {
-    return measure(clip, device.is_host() ? "cpu" : "cuda", "default", budget, step);
-  });
-  result.error_px = follow(true, [&](FlowField& flow, const auto&) {
-    return flow_error(clip, {flow.height, flow.width, CV_32FC2, flow.vectors.data()});
-  });
+  step(1);
+  Measurement result = measure(clip, device.is_host() ? "cpu" : "cuda", "default", budget, step);
+  DenseFlow dense{{}, {device.backend(), device.index}};
+  for (const int index : {0, 1}) flow = dense.next(clip.on_device(index));
+  result.error_px = flow_error(clip, {flow.height, flow.width, CV_32FC2, flow.vectors.data()});
   return result;
 }
 
