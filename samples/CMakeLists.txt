@@ -7,8 +7,10 @@ project(flowtrack_samples LANGUAGES CXX)
 
 find_package(flowtrack 0.1 REQUIRED)
 
-add_executable(track_file track_file.cpp)
-target_link_libraries(track_file PRIVATE flowtrack::flowtrack)
+foreach(sample overlay_video track_file)
+  add_executable(${sample} ${sample}.cpp)
+  target_link_libraries(${sample} PRIVATE flowtrack::flowtrack)
+endforeach()
 
 find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv5 opencv4)
 find_library(OPENCV_CORE_LIBRARY opencv_core)
