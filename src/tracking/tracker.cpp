@@ -46,12 +46,21 @@ struct Tracker::Impl {
         points{context, options},
         renderer{*device, options.max_points} {}
 
+  /// It waits for its frame's result.
+  struct Drawing {
+    std::optional<Canvas> canvas;
+    OverlayOptions overlay;
+    Picture uploaded;
+  };
+
   std::unique_ptr<Device> device;
+  std::array<Drawing, kMaxInFlight + 1> drawings;  ///< a ring, with one for a frame that is refused
+  std::int64_t submitted = 0;
+  std::unique_ptr<Stream> uploads = device->make_stream();
   DeviceContext context{*device};
   PointTracker points;
   Renderer renderer;
   OverlayOptions overlay;
-  std::deque<std::pair<std::optional<Canvas>, OverlayOptions>> drawings;  ///< by frame in flight
   TrackedFrame result;
 };
 
@@ -71,16 +80,36 @@ const TrackedFrame& Tracker::track(const Frame& frame) {
 }
 
 void Tracker::submit(const Frame& frame, const Canvas* canvas) {
-  if (canvas != nullptr) check_canvas(*canvas, frame, *impl_->device);
-  impl_->points.submit(frame);
-  impl_->drawings.emplace_back(canvas != nullptr ? std::optional{*canvas} : std::nullopt,
-                               impl_->overlay);
+  Device& device = *impl_->device;
+  Impl::Drawing& drawing = impl_->drawings[impl_->submitted % impl_->drawings.size()];
+  Frame tracked = frame;
+  drawing.canvas.reset();
+  if (canvas != nullptr) {
+    check_canvas(*canvas, frame, device);
+    drawing.overlay = impl_->overlay;
+    Frame& background = drawing.canvas.emplace(*canvas).background;
+    if (!background.on_gpu && !device.is_host()) {
+      drawing.uploaded.assign(background, device.memory, *impl_->uploads);
+      background = drawing.uploaded.filled_by(*impl_->uploads).frame();
+      if (frame.planes == canvas->background.planes) {
+        tracked = {frame.format,          frame.width, frame.height, background.planes,
+                   background.strides,    frame.time,  frame.colour, true,
+                   background.cuda_stream};
+      }
+    }
+  }
+  try {
+    impl_->points.submit(tracked);
+  } catch (const UsageError&) {
+    impl_->uploads->finish();  // the caller may now free the canvas
+    throw;
+  }
+  ++impl_->submitted;
 }
 
 void Tracker::collect(TrackedFrame& result) {
   impl_->points.collect(result);
-  const auto [canvas, overlay] = impl_->drawings.front();
-  impl_->drawings.pop_front();
+  const auto& [canvas, overlay, uploaded] = impl_->drawings[result.index % impl_->drawings.size()];
   if (canvas) impl_->renderer.draw(target_of(*canvas), canvas->background, result, overlay);
 }
 
