@@ -121,6 +121,7 @@ class OverlayStage final : public Stage {
     const Frame& overlay = job.overlay.reshape(picture, device_.host_memory);
     const TrackedFrame& tracked = job.tracked;
     renderer_.draw(overlay, picture, tracked, options_);
+    renderer_.finish();
     if (!caption_) return;
     const std::string line = fmt::format("frame {}   {:.3f} s   {} points", tracked.index,
                                          tracked.time, tracked.tracks.size());

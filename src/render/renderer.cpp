@@ -61,6 +61,7 @@ void Renderer::start(const Frame& shape, const TrackedFrame& first) {
 
 void Renderer::draw(const Frame& target, const Frame& background, const TrackedFrame& tracked,
                     const OverlayOptions& options) {
+  finish();
   if (palette_.size() == 0) start(background, tracked);
   const Frame& canvas = device_.is_host() ? target : resident_.reshape(background, device_.memory);
   copy_frame(canvas, background, *stream_);
@@ -74,7 +75,6 @@ void Renderer::draw(const Frame& target, const Frame& background, const TrackedF
                                   full_speed, static_cast<kernels::Colouring>(options.colour)});
   stream_->run(kernels::BlendInk{ink_.data(), as_yuv(canvas)});
   copy_frame(target, canvas, *stream_);
-  stream_->finish();
 }
 
 }  // namespace flowtrack

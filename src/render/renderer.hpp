@@ -11,10 +11,12 @@ class Renderer {
   /// Points are sized for a crowd of `detected_points` and the added ones of the first frame.
   Renderer(Device& device, int detected_points);
 
-  /// Blocks until `target`, a host picture, is `background` with the points and their trails. The
-  /// trails go back through the frames that were drawn before.
+  /// Queues the work that makes `target`, a host picture, `background` with the points and their
+  /// trails. The trails go back through the frames that were drawn before.
   void draw(const Frame& target, const Frame& background, const TrackedFrame& tracked,
             const OverlayOptions& options);
+  /// Blocks until the last drawing is done.
+  void finish() { stream_->finish(); }
 
  private:
   void start(const Frame& shape, const TrackedFrame& first);

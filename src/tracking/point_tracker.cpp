@@ -21,8 +21,6 @@ PointTracker::PointTracker(DeviceContext& context, const TrackerOptions& options
 
 /// It comes before any change, so that a refused frame leaves no trace.
 void PointTracker::check(const Frame& frame) const {
-  if (in_flight() == Tracker::kMaxInFlight)
-    fail<UsageError>("{} frames are in flight; collect one first", Tracker::kMaxInFlight);
   clock_.check(frame);
   if (options_.channel != Channel::luma) {
     check_frame(frame, 3);
@@ -66,7 +64,6 @@ void PointTracker::submit(const Frame& frame) {
 
 void PointTracker::collect(TrackedFrame& result) {
   const ProfilerRange range{"collect"};
-  if (in_flight() == 0) fail<UsageError>("no frame is in flight; submit one first");
   Slot& slot = slots_[collected_ % kRingSize];
   slot.done->wait();
   result.index = collected_++;

@@ -12,6 +12,7 @@ class PointTracker {
  public:
   PointTracker(DeviceContext& context, const TrackerOptions& options);
 
+  /// The caller keeps to Tracker::kMaxInFlight.
   void submit(const Frame& frame);
   void collect(TrackedFrame& result);
   [[nodiscard]] int in_flight() const { return static_cast<int>(submitted_ - collected_); }

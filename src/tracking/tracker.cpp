@@ -53,14 +53,24 @@ struct Tracker::Impl {
     Picture uploaded;
   };
 
+  /// Takes the oldest result from the tracker, and starts its drawing.
+  void fetch_next() {
+    points.collect(next);
+    const auto& [canvas, options, uploaded] = drawings[next.index % drawings.size()];
+    if (canvas) renderer.draw(target_of(*canvas), canvas->background, next, options);
+    has_next = true;
+  }
+
   std::unique_ptr<Device> device;
-  std::array<Drawing, kMaxInFlight + 1> drawings;  ///< a ring, with one for a frame that is refused
+  std::array<Drawing, kMaxInFlight> drawings;  ///< a ring
   std::int64_t submitted = 0;
   std::unique_ptr<Stream> uploads = device->make_stream();
   DeviceContext context{*device};
   PointTracker points;
   Renderer renderer;
   OverlayOptions overlay;
+  TrackedFrame next;
+  bool has_next = false;
   TrackedFrame result;
 };
 
@@ -80,6 +90,8 @@ const TrackedFrame& Tracker::track(const Frame& frame) {
 }
 
 void Tracker::submit(const Frame& frame, const Canvas* canvas) {
+  if (in_flight() == kMaxInFlight)
+    fail<UsageError>("{} frames are in flight; collect one first", kMaxInFlight);
   Device& device = *impl_->device;
   Impl::Drawing& drawing = impl_->drawings[impl_->submitted % impl_->drawings.size()];
   Frame tracked = frame;
@@ -108,9 +120,16 @@ void Tracker::submit(const Frame& frame, const Canvas* canvas) {
 }
 
 void Tracker::collect(TrackedFrame& result) {
-  impl_->points.collect(result);
-  const auto& [canvas, overlay, uploaded] = impl_->drawings[result.index % impl_->drawings.size()];
-  if (canvas) impl_->renderer.draw(target_of(*canvas), canvas->background, result, overlay);
+  if (in_flight() == 0) fail<UsageError>("no frame is in flight; submit one first");
+  if (!impl_->has_next) impl_->fetch_next();
+  const auto is_drawn = [&](std::int64_t index) {
+    return impl_->drawings[index % kMaxInFlight].canvas.has_value();
+  };
+  if (is_drawn(impl_->next.index)) impl_->renderer.finish();
+  std::swap(result, impl_->next);
+  impl_->has_next = false;
+  // While a later frame keeps the device busy, the next drawing can overlap with the caller's work.
+  if (in_flight() > 1 && is_drawn(result.index + 1)) impl_->fetch_next();
 }
 
 void Tracker::set_overlay(const OverlayOptions& options) {
@@ -118,7 +137,7 @@ void Tracker::set_overlay(const OverlayOptions& options) {
   impl_->overlay = options;
 }
 
-int Tracker::in_flight() const { return impl_->points.in_flight(); }
+int Tracker::in_flight() const { return impl_->points.in_flight() + (impl_->has_next ? 1 : 0); }
 void Tracker::add_point(Vec2 position) { impl_->points.add_point(position, false); }
 void Tracker::add_point_from_last_frame(Vec2 position) { impl_->points.add_point(position, true); }
 void Tracker::place_point(std::int64_t id, Vec2 position) {

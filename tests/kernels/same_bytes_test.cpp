@@ -54,6 +54,7 @@ std::vector<std::string> transcript(const Trial& trial, Device& device) {
         tracked.tracks.push_back({p.id, {p.position.x, p.position.y}, {}, 0, p.added});
     }
     renderer.draw(canvas.frame(), canvas.frame(), tracked, trial.overlay);
+    renderer.finish();
     for (int plane = 0; plane < 3; ++plane) {
       const Extent extent = plane_extent(canvas.frame(), plane);
       const std::string_view pixels{reinterpret_cast<const char*>(canvas.frame().planes[plane]),

@@ -66,6 +66,31 @@ TEST_P(Overlay, ACrowdGetsShorterTrailsUnlessALengthIsNamed) {
   EXPECT_GT(brightness(crowd, 80, 60), 0);
 }
 
+TEST_P(Overlay, IsTheSameWithFramesInFlightAndDrawnInPlace) {
+  const auto drawings = [](int in_flight) {
+    const cv::Mat scene = texture({256, 256}, 1);
+    std::vector<cv::Mat> pictures(9);
+    Tracker tracker{{.max_points = 30}, compute()};
+    TrackedFrame result;
+    for (int frame = 0; cv::Mat & nv12 : pictures) {
+      nv12 = cv::Mat{180, 160, CV_8U, cv::Scalar{128}};
+      view(scene, shifted(3 * frame++, 0), {160, 120}).copyTo(nv12.rowRange(0, 120));
+      const Canvas canvas{{PixelFormat::nv12, 160, 120, {nv12.ptr(), nv12.ptr(120)}, {160, 160}},
+                          {nv12.ptr(), nv12.ptr(120)},
+                          {160, 160}};
+      tracker.submit(canvas.background, &canvas);
+      if (tracker.in_flight() == in_flight) tracker.collect(result);
+    }
+    while (tracker.in_flight() > 0) tracker.collect(result);
+    cv::Mat all;
+    cv::vconcat(pictures, all);
+    return all;
+  };
+  const cv::Mat alone = drawings(1);
+  EXPECT_GT(cv::countNonZero(alone.rowRange(alone.rows - 60, alone.rows) != 128), 300);
+  EXPECT_EQ(cv::norm(alone, drawings(Tracker::kMaxInFlight)), 0);
+}
+
 TEST_P(Overlay, RightIsRedAndLeftIsCyan) {
   const auto right = draw({2, 0}, {.point_size = 4}).at<cv::Vec3b>(60, 60);
   const auto left = draw({-2, 0}, {.point_size = 4}).at<cv::Vec3b>(60, 20);
