@@ -35,7 +35,8 @@ add_executable(transcript aarch64/transcript.cpp)
 target_link_libraries(transcript PRIVATE flowtrack_tracking)
 
 flowtrack_tests(pipeline flowtrack_batch
-  batch/workers_test.cpp core/queue_test.cpp pipeline/pipeline_test.cpp pipeline/run_test.cpp)
+  batch/workers_test.cpp core/ordered_work_test.cpp core/queue_test.cpp
+  pipeline/pipeline_test.cpp pipeline/run_test.cpp)
 flowtrack_tests(program flowtrack_cli
   cli/batch_test.cpp cli/commands_test.cpp cli/flow_test.cpp cli/inputs_test.cpp cli/live_test.cpp
   cli/nvdec_test.cpp cli/outcomes_test.cpp cli/servers_test.cpp cli/tiff_test.cpp

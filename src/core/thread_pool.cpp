@@ -17,6 +17,13 @@ int available_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+int workers_for(int threads, std::int64_t bytes_a_picture) {
+  constexpr std::int64_t kBudget = 1 << 29;  // and as much again for those that wait
+  return static_cast<int>(
+      std::clamp<std::int64_t>(kBudget / std::max<std::int64_t>(bytes_a_picture, 1), 1,
+                               threads > 0 ? threads : available_cores()));
+}
+
 class ThreadPool::Workers {
  public:
   ~Workers() {

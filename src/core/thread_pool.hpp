@@ -2,12 +2,17 @@
 
 #include <unistd.h>
 
+#include <cstdint>
 #include <memory>
 
 namespace flowtrack {
 
 /// The cores that this process may use.
 int available_cores();
+
+/// How many of `threads`, or of the cores for 0, may each work on pictures of this size at once, in
+/// a gigabyte or so.
+int workers_for(int threads, std::int64_t bytes_a_picture);
 
 /// Shares loops out among its threads and the caller's. One loop at a time.
 ///
