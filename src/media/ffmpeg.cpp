@@ -52,6 +52,13 @@ FramePtr make_frame(AVPixelFormat format, int width, int height) {
   return frame;
 }
 
+std::int64_t bytes_of(const AVFrame& frame) {
+  return std::int64_t{frame.width} * frame.height *
+         av_get_padded_bits_per_pixel(
+             av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format))) /
+         8;
+}
+
 FramePtr copy_to_frame(const Frame& picture, int width, int height) {
   FramePtr frame = make_frame(
       picture.format == PixelFormat::nv12 ? AV_PIX_FMT_NV12 : AV_PIX_FMT_YUV420P, width, height);

@@ -35,6 +35,8 @@ Owned<T> own(T* object) {
 
 FramePtr make_frame(AVPixelFormat format, int width, int height);
 
+std::int64_t bytes_of(const AVFrame& frame);
+
 /// A copy of a `yuv420` or `nv12` host picture, at the top left of a frame at least as large.
 FramePtr copy_to_frame(const Frame& picture, int width, int height);
 

@@ -151,6 +151,10 @@ void Container::open() {
 void Container::probe() {
   // The driver has said all, and probing would only delay.
   if (location_.kind == Kind::camera) return;
+  // It would decode an image twice.
+  if (context_.is_one_image && format_->nb_streams == 1 &&
+      format_->streams[0]->codecpar->codec_id != AV_CODEC_ID_NONE)
+    return;
   // FFmpeg would wait up to 90 s for a track that a live stream declares, but does not send.
   constexpr int kLongestProbe = 2;
   if (lacks_size()) format_->max_analyze_duration = std::int64_t{kLongestProbe} * AV_TIME_BASE;

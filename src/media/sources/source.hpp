@@ -14,6 +14,7 @@ namespace flowtrack::media {
 struct SourceContext {
   const InputOptions& options;
   const Stop& stop;
+  bool is_one_image = false;
   Damage damage{};
   std::atomic<std::int64_t> skipped = 0;
   std::atomic<bool> timed_out = false;  ///< a stream has fallen silent, or was stopped

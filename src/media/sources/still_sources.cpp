@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "core/log.hpp"
+#include "core/ordered_work.hpp"
+#include "core/thread_pool.hpp"
 #include "demo/scene.hpp"
 #include "media/sources/source.hpp"
 #include "media/tiff/tiff_frames.hpp"
@@ -10,40 +12,58 @@
 namespace flowtrack::media {
 namespace {
 
-/// Frames numbered from 0, whose number is their timestamp.
-class NumberedSource : public Source {
+/// What came of one number. Without a frame, it is left out.
+struct Made {
+  Decoded decoded;
+  std::string damage;
+};
+
+/// Frames numbered from 0, whose number is their timestamp. `make` is called on several threads at
+/// once, with each one's own `worker`.
+class NumberedSource final : public Source {
  public:
-  NumberedSource(std::int64_t count, SourceContext& context) : context_{context}, count_{count} {
+  using Make = std::function<Made(std::int64_t number, int worker)>;
+
+  NumberedSource(std::int64_t count, int threads, Make make, SourceContext& context)
+      : context_{context}, count_{count}, threads_{threads}, make_{std::move(make)} {
     info.description.frame_rate = frame_rate_from(context.options.fps);
     info.description.time_base = av_inv_q(info.description.frame_rate);
     info.seconds = static_cast<double>(count) * av_q2d(info.description.time_base);
   }
 
-  Decoded next() final {
-    while (next_ < count_ && !context_.stop.requested()) {
-      if (FramePtr frame = make(next_++)) {
-        frame->pts = next_ - 1;
-        return {.frame = std::move(frame), .origin = Origin{next_ - 1, file_of(next_ - 1)}};
-      }
+  Decoded next() override {
+    while (!context_.stop.requested()) {
+      for (; next_ < count_ && !work_->full(); ++next_)
+        work_->push([this, number = next_](int worker) { return make_(number, worker); });
+      if (work_->empty()) break;
+      auto [decoded, damage] = work_->pop();
+      if (!damage.empty()) context_.damage.note(damage);
+      if (!decoded.frame) continue;
+      // Only the first frame tells how many fit in memory.
+      if (!std::exchange(has_frame_, true))
+        work_.emplace(workers_for(threads_, bytes_of(*decoded.frame)));
+      decoded.frame->pts = decoded.origin.value().number;
+      decoded.captured = Clock::now();
+      return std::move(decoded);
     }
     return {};
   }
 
-  bool skip_towards(std::int64_t pts) final {
-    return std::exchange(next_, std::max(next_, pts - 1)) < pts - 1;
+  bool skip_towards(std::int64_t pts) override {
+    if (pts - 1 <= next_) return false;
+    work_.emplace(int{work_->workers()});
+    next_ = pts - 1;
+    return true;
   }
 
- protected:
-  [[nodiscard]] SourceContext& context() const { return context_; }
-
  private:
-  /// Null to leave it out.
-  virtual FramePtr make(std::int64_t number) = 0;
-  [[nodiscard]] virtual std::filesystem::path file_of(std::int64_t /*number*/) const { return {}; }
-
   SourceContext& context_;
   std::int64_t count_;
+  int threads_;
+  Make make_;
   std::int64_t next_ = 0;
+  bool has_frame_ = false;
+  std::optional<OrderedWork<Made>> work_{1};
 };
 
 /// A file's place in a series.
@@ -81,98 +101,81 @@ Series survey(const Location& location, const SourceContext& context) {
   return series;
 }
 
-class Images final : public NumberedSource {
+class Images {
  public:
-  Images(Series series, SourceContext& context)
-      : NumberedSource{series.frames, context}, series_{std::move(series)} {
-    info.description.sample_aspect = {0, 1};
-    info.fps = series_.layout.fps;
+  Images(Series series, int threads, const SourceContext& context)
+      : series_{std::move(series)}, context_{context}, stacks_(threads) {}
+
+  Made make(std::int64_t number, int worker) {
+    const Part& part = part_of(number);
+    Made made;
+    try {
+      made = part.is_tiff ? Made{{convert_tiff(number, stacks_[worker])}} : decode(part.file);
+      const bool is_its_last = number + 1 == series_.frames || &part_of(number + 1) != &part;
+      if (is_its_last && !part.damage.empty()) made.damage = part.damage;
+    } catch (const Error& error) {
+      made.damage = error.what();
+    }
+    made.decoded.origin = {number, part.file};
+    return made;
   }
 
  private:
-  FramePtr make(std::int64_t number) override {
-    try {
-      const Part& part = part_of(number);
-      if (!part.is_tiff) return decode(part.file.string());
-      const bool is_its_last = number + 1 == series_.frames || &part_of(number + 1) != &part;
-      if (is_its_last && !part.damage.empty()) context().damage.note(part.damage);
-      const cv::Mat picture = read_tiff(number);
-      if (picture.depth() != CV_32F) return to_frame(picture);
-      return to_frame(context().options.is_mask ? cv::Mat{picture > 0}
-                                                : float_scale().apply(picture));
-    } catch (const Error& error) {
-      context().damage.note(error.what());
-      return nullptr;
-    }
-  }
-
-  [[nodiscard]] std::filesystem::path file_of(std::int64_t number) const override {
-    return part_of(number).file;
-  }
+  struct OpenStack {
+    const Part* part = nullptr;
+    std::optional<TiffStack> stack;
+  };
 
   [[nodiscard]] const Part& part_of(std::int64_t number) const {
     return std::ranges::upper_bound(series_.parts, number, {}, &Part::first_frame)[-1];
   }
 
-  FramePtr decode(const std::string& file) {
+  [[nodiscard]] Made decode(const std::string& file) const {
     const InputOptions options{.threads = 1};
-    SourceContext own_context{options, context().stop};
-    Decoded image = open_software({Location::Kind::file, file, file}, own_context)->next();
-    if (own_context.damage.count() > 0 || (!image.frame && !context().stop.requested())) {
-      context().damage.note(fmt::format(
-          "{}: {}", file,
-          own_context.damage.count() > 0 ? own_context.damage.first_sign() : "no picture"));
+    SourceContext own{.options = options, .stop = context_.stop, .is_one_image = true};
+    Made made{open_software({Location::Kind::file, file, file}, own)->next()};
+    if (own.damage.count() > 0 || (!made.decoded.frame && !own.stop.requested())) {
+      made.damage = fmt::format("{}: {}", file,
+                                own.damage.count() > 0 ? own.damage.first_sign() : "no picture");
     }
-    return std::move(image.frame);
+    return made;
   }
 
-  cv::Mat read_tiff(std::int64_t number) {
+  FramePtr convert_tiff(std::int64_t number, OpenStack& open) {
+    const cv::Mat picture = read_tiff(number, open);
+    if (picture.depth() != CV_32F) return to_frame(picture);
+    if (context_.options.is_mask) return to_frame(picture > 0);
+    std::call_once(scaled_, [&] { fit_float_scale(open); });
+    return to_frame(float_scale_.apply(picture));
+  }
+
+  cv::Mat read_tiff(std::int64_t number, OpenStack& open) const {
     const Part& part = part_of(number);
-    if (!stack_ || open_part_ != &part) stack_.emplace(part.file);
-    open_part_ = &part;
-    return stack_->read(number - part.first_frame);
+    if (!open.stack || open.part != &part) open.stack.emplace(part.file);
+    open.part = &part;
+    return open.stack->read(number - part.first_frame);
   }
 
   /// From frames all over the series, so that it is the same wherever reading starts.
-  const FloatScale& float_scale() {
+  void fit_float_scale(OpenStack& open) {
     constexpr std::int64_t kMostSamples = 16;
-    if (float_scale_) return *float_scale_;
-    FloatScale& scale = float_scale_.emplace();
     const std::int64_t samples = std::min(series_.frames, kMostSamples);
     for (std::int64_t i = 0; i < samples; ++i) {
       try {
         const cv::Mat picture =
-            read_tiff(i * (series_.frames - 1) / std::max<std::int64_t>(samples - 1, 1));
-        if (picture.depth() == CV_32F) scale.include(picture);
+            read_tiff(i * (series_.frames - 1) / std::max<std::int64_t>(samples - 1, 1), open);
+        if (picture.depth() == CV_32F) float_scale_.include(picture);
       } catch (const Error& error) {
         log().debug("{}", error.what());  // it is damage only if that frame is wanted
       }
     }
-    return scale;
   }
 
   Series series_;
-  std::optional<TiffStack> stack_;
-  const Part* open_part_ = nullptr;
-  std::optional<FloatScale> float_scale_;
-};
-
-class Demo final : public NumberedSource {
- public:
-  Demo(Size size, SourceContext& context)
-      : NumberedSource{DemoScene::kFrames, context}, scene_{size.width, size.height} {
-    info.decoder = "none: the scene is rendered";
-  }
-
- private:
-  FramePtr make(std::int64_t number) override {
-    const Frame scene = scene_.render(static_cast<int>(number));
-    FramePtr frame = copy_to_frame(scene, scene.width, scene.height);
-    frame->colorspace = AVCOL_SPC_SMPTE170M;
-    return frame;
-  }
-
-  DemoScene scene_;
+  const SourceContext& context_;
+  std::vector<OpenStack> stacks_;  ///< by worker
+  std::once_flag scaled_;
+  FloatScale float_scale_;
 };
 
 }  // namespace
@@ -183,11 +186,30 @@ std::unique_ptr<Source> open_images(const Location& location, SourceContext& con
     log().warn("{} has {} channels or depths a moment; each frame is the brightest of them",
                location.name, series.layout.pages_per_frame);
   }
-  return std::make_unique<Images>(std::move(series), context);
+  const int threads = workers_for(context.options.threads, 1);
+  const std::int64_t frames = series.frames;
+  const double fps = series.layout.fps;
+  auto source = std::make_unique<NumberedSource>(
+      frames, threads,
+      std::bind_front(&Images::make, std::make_shared<Images>(std::move(series), threads, context)),
+      context);
+  source->info.description.sample_aspect = {0, 1};
+  source->info.fps = fps;
+  return source;
 }
 
 std::unique_ptr<Source> open_demo(SourceContext& context) {
-  return std::make_unique<Demo>(context.options.size.value_or(DemoScene::kUsualSize), context);
+  const Size size = context.options.size.value_or(DemoScene::kUsualSize);
+  const auto render = [scene = std::make_shared<DemoScene>(size.width, size.height)](
+                          std::int64_t number, int /*worker*/) {
+    const Frame picture = scene->render(static_cast<int>(number));
+    FramePtr frame = copy_to_frame(picture, picture.width, picture.height);
+    frame->colorspace = AVCOL_SPC_SMPTE170M;
+    return Made{{.frame = std::move(frame), .origin = Origin{number}}};
+  };
+  auto source = std::make_unique<NumberedSource>(DemoScene::kFrames, 1, render, context);
+  source->info.decoder = "none: the scene is rendered";
+  return source;
 }
 
 }  // namespace flowtrack::media
