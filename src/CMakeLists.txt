@@ -49,7 +49,7 @@ flowtrack_module(media
   media/sources/arrival_clock.cpp media/sources/feed.cpp media/sources/playlist.cpp
   media/sources/container.cpp media/sources/decoder_choice.cpp media/sources/demuxer.cpp
   media/sources/ending.cpp media/sources/packet_clock.cpp media/sources/pipe_reader.cpp
-  media/sources/fallback.cpp media/sources/software_source.cpp
+  media/sources/fallback.cpp media/sources/packet_decoder.cpp media/sources/software_source.cpp
   media/sources/source.cpp media/sources/still_sources.cpp media/sources/stream_source.cpp
   media/tiff/stack_layout.cpp media/tiff/tiff_file.cpp media/tiff/tiff_frames.cpp
   media/nvdec/frame_store.cpp media/nvdec/nvdec_source.cpp media/nvdec/splitter.cpp

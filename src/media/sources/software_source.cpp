@@ -11,8 +11,11 @@ SoftwareSource::SoftwareSource(std::unique_ptr<Demuxer> demuxer, SourceContext& 
   info = demuxer_->describe();
   const Container& container = demuxer_->container();
   // Each frame thread would add a frame of delay to a live source.
-  decoder_ = open_decoder(*container.video().codecpar, container.video().time_base,
-                          context.options.threads, info.live, &damage(), container.location().name);
+  const auto open = [this, &container](int threads) {
+    return open_decoder(*container.video().codecpar, container.video().time_base, threads,
+                        info.live, &damage(), container.location().name);
+  };
+  decoder_.emplace(open, context.options.threads, info.live);
 }
 
 Damage& SoftwareSource::damage() {
@@ -50,7 +53,7 @@ Decoded SoftwareSource::next() {
 
 Decoded SoftwareSource::decode() {
   FramePtr frame = own(av_frame_alloc());
-  for (int code = 0; (code = avcodec_receive_frame(decoder_.get(), frame.get())) != 0;) {
+  for (int code = 0; (code = decoder_->receive(frame)) != 0;) {
     if (code == AVERROR_EOF || (code == AVERROR(EAGAIN) && flushed_)) return {};
     if (code != AVERROR(EAGAIN)) damage().note(error_text(code));
     if (code == AVERROR(ENOMEM)) throw std::bad_alloc{};
@@ -75,7 +78,7 @@ void SoftwareSource::feed() {
   if (packet && !std::exchange(started_, true) && (packet->flags & AV_PKT_FLAG_KEY) == 0) {
     damage_before_joining_ = context_.damage.count();
   }
-  if (const int code = avcodec_send_packet(decoder_.get(), packet.get()); code < 0) {
+  if (const int code = decoder_->send(packet.get()); code < 0) {
     damage().note(error_text(code));
     drops_garbled_frame();  // no picture will come of it
   }
@@ -101,7 +104,7 @@ PacketPtr SoftwareSource::read_keeping_up() {
 
 bool SoftwareSource::skip_towards(std::int64_t pts) {
   if (!demuxer_->seek_before(pts)) return false;
-  avcodec_flush_buffers(decoder_.get());
+  decoder_->flush();
   flushed_ = false;
   has_sought_ = true;
   damage_before_joining_ = context_.damage.count();

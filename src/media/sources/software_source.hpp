@@ -1,6 +1,7 @@
 #pragma once
 
 #include "media/sources/demuxer.hpp"
+#include "media/sources/packet_decoder.hpp"
 
 namespace flowtrack::media {
 
@@ -25,7 +26,7 @@ class SoftwareSource final : public Source {
   std::unique_ptr<Demuxer> demuxer_;
   Damage camera_damage_;  ///< since its last frame
   int garbled_in_a_row_ = 0;
-  Owned<AVCodecContext> decoder_;
+  std::optional<PacketDecoder> decoder_;
   Clock::time_point last_read_;
   bool started_ = false;
   bool flushed_ = false;
