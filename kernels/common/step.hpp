@@ -17,6 +17,13 @@ concept ThreadStep = requires(const Step& step) {
   step(0);
 };
 
+/// `step(x, y)` for each of `columns()` in each of `count()` rows. No pixel reads what another
+/// writes, so that a CPU can vectorise the rows.
+template <class Step>
+concept PixelStep = requires(const Step& step) {
+  step(0, 0);
+};
+
 /// A prefix sum, which gives rows and ids an order that does not hang on timing. `measure(item)`
 /// returns Counts. `place(item, own, before, total)` then gets the item's own, their sum over the
 /// items before it, and over all. `measure` may be called again meanwhile, so it must not read what
@@ -28,7 +35,7 @@ concept ScanStep = requires(const Step& step) {
 
 /// `step.run<Lanes>(item)` runs on 32 lanes; see lanes.hpp.
 template <class Step>
-concept WarpStep = !ThreadStep<Step> && !ScanStep<Step>;
+concept WarpStep = !ThreadStep<Step> && !PixelStep<Step> && !ScanStep<Step>;
 
 using Counts = std::array<int, 7>;
 

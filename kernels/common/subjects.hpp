@@ -12,6 +12,7 @@ struct Source;
 
 struct DenseStep;
 struct DrawStep;
+struct ImageStep;
 struct PointStep;
 
 }  // namespace flowtrack::kernels

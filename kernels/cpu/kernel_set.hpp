@@ -34,6 +34,7 @@ struct KernelSet {
   void (*run_points)(const PointStep& step, Range items);
   void (*run_dense)(const DenseStep& step, Range items);
   void (*run_drawing)(const DrawStep& step, Range items);
+  void (*run_image)(const ImageStep& step, Range items);
 };
 
 const KernelSet& scalar_kernels();

@@ -3,6 +3,12 @@
 #include "kernels/common/step.hpp"
 #include "kernels/cpu/kernel_set.hpp"
 
+#ifdef __clang__
+#define FT_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define FT_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 namespace flowtrack::kernels::cpu {
 
 /// A scan must be given all of its items at once.
@@ -10,6 +16,12 @@ template <class Lanes, class Step>
 FT_INLINE void run_step(const Step& step, Range items) {
   if constexpr (ThreadStep<Step>) {
     for (int i = items.begin; i < items.end; ++i) step(i);
+  } else if constexpr (PixelStep<Step>) {
+    const Step own = step;  // or a store of a byte might change it, for all the compiler knows
+    for (int y = items.begin; y < items.end; ++y) {
+      FT_INDEPENDENT
+      for (int x = 0; x < own.columns(); ++x) own(x, y);
+    }
   } else if constexpr (WarpStep<Step>) {
     for (int i = items.begin; i < items.end; ++i) step.template run<Lanes>(i);
   } else {

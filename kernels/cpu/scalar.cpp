@@ -6,6 +6,7 @@
 #include "kernels/cpu/scalar_lanes.hpp"
 #include "kernels/dense/steps.hpp"
 #include "kernels/drawing/steps.hpp"
+#include "kernels/image/steps.hpp"
 #include "kernels/points/steps.hpp"
 
 namespace flowtrack::kernels::cpu {
@@ -65,7 +66,7 @@ void run(const Subject& any, Range items) {
 }  // namespace
 
 const KernelSet& scalar_kernels() {
-  static constexpr KernelSet kSet{"scalar", filter_rows, find_corners, run, run, run};
+  static constexpr KernelSet kSet{"scalar", filter_rows, find_corners, run, run, run, run};
   return kSet;
 }
 

@@ -11,6 +11,7 @@
 namespace flowtrack::kernels::cuda {
 
 inline constexpr int kThreads = 128;
+inline constexpr int kTileRows = 8;
 inline constexpr int kScanThreads = 256;
 /// Points take very different times, and a block holds its registers until its last warp is done.
 inline constexpr int kWarpsPerBlock = 2;
@@ -24,6 +25,14 @@ __global__ void __launch_bounds__(kThreads) each_thread(const FT_GRID_CONSTANT S
   join_chain();
   const int item = blockIdx.x * kThreads + threadIdx.x;
   if (item < step.count()) step(item);
+}
+
+template <class Step>
+__global__ void __launch_bounds__(kLanes* kTileRows) each_pixel(const FT_GRID_CONSTANT Step step) {
+  join_chain();
+  const int x = blockIdx.x * kLanes + threadIdx.x;
+  const int y = blockIdx.y * kTileRows + threadIdx.y;
+  if (x < step.columns() && y < step.count()) step(x, y);
 }
 
 template <class Step, class Tiling>
@@ -79,6 +88,9 @@ template <class Tiling = NarrowTiling, class Step>
 cudaError_t run_step(const Step& step, Counts* scratch, cudaStream_t stream) {
   if constexpr (ThreadStep<Step>) {
     return launch<each_thread<Step>>(divide_up(step.count(), kThreads), kThreads, stream, step);
+  } else if constexpr (PixelStep<Step>) {
+    const dim3 tiles(divide_up(step.columns(), kLanes), divide_up(step.count(), kTileRows));
+    return launch<each_pixel<Step>>(tiles, dim3(kLanes, kTileRows), stream, step);
   } else if constexpr (WarpStep<Step>) {
     return launch<each_warp<Step, Tiling>>(divide_up(step.count(), kWarpsPerBlock),
                                            kWarpsPerBlock * kLanes, stream, step);

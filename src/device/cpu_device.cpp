@@ -8,6 +8,7 @@
 #include "kernels/cpu/kernel_set.hpp"
 #include "kernels/dense/steps.hpp"
 #include "kernels/drawing/steps.hpp"
+#include "kernels/image/steps.hpp"
 #include "kernels/points/steps.hpp"
 
 namespace flowtrack {
@@ -58,6 +59,7 @@ class CpuStream final : public Stream {
   void run(const kernels::PointStep& step) override { share_items(step, kernels_.run_points); }
   void run(const kernels::DenseStep& step) override { share_items(step, kernels_.run_dense); }
   void run(const kernels::DrawStep& step) override { share_items(step, kernels_.run_drawing); }
+  void run(const kernels::ImageStep& step) override { share_items(step, kernels_.run_image); }
 
   void record(Fence& /*fence*/) override {}
   void follow(const Fence& /*fence*/) override {}
@@ -68,9 +70,9 @@ class CpuStream final : public Stream {
   void share_items(const auto& any, const auto& runner) {
     std::visit(
         [&]<class Step>(const Step& step) {
-          const int grain = kernels::ThreadStep<Step> ? 4096
-                            : kernels::WarpStep<Step> ? 32
-                                                      : step.count();
+          const int grain = kernels::ThreadStep<Step>                             ? 4096
+                            : kernels::PixelStep<Step> || kernels::WarpStep<Step> ? 32
+                                                                                  : step.count();
           pool_.run(step.count(), grain, [&](int begin, int end, int) {
             runner(any, {begin, end});
           });

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kernels/common/step.hpp"
+#include "kernels/image/level_survey.hpp"
+
+namespace flowtrack::kernels {
+
+struct ImageStep
+    : std::variant<SurveyTiles, FindExtremes, SampleSteps, Narrow, Deinterlace, Turn<1>, Turn<2>> {
+  using variant::variant;
+};
+
+}  // namespace flowtrack::kernels
