@@ -12,7 +12,7 @@ const Frame& Picture::reshape(const Frame& like, const Memory& memory) {
     frame_.strides[plane] = extent.row_bytes;
     offsets[plane + 1] = offsets[plane] + static_cast<std::size_t>(extent.row_bytes) * extent.rows;
   }
-  if (capacity_ < offsets.back() || is_shared()) {
+  if (capacity_ < offsets.back() || owner_.use_count() > 1) {
     owner_ = memory.allocate_bytes(offsets.back());
     capacity_ = offsets.back();
   }
@@ -35,6 +35,21 @@ Picture Picture::filled_by(const Stream& stream) const {
   Picture copy = *this;
   copy.frame_.cuda_stream = stream.cuda_stream();
   return copy;
+}
+
+Picture PicturePool::take(const Frame& like) {
+  auto picture = std::make_unique<Picture>();
+  if (const std::lock_guard lock{spares_->mutex}; !spares_->pictures.empty()) {
+    *picture = std::move(spares_->pictures.back());
+    spares_->pictures.pop_back();
+  }
+  const Frame frame = picture->reshape(like, memory_);
+  const auto give_back = [spares = spares_](Picture* used) {
+    const std::unique_ptr<Picture> owned{used};
+    const std::lock_guard lock{spares->mutex};
+    spares->pictures.push_back(std::move(*owned));
+  };
+  return {frame, std::shared_ptr<Picture>{picture.release(), give_back}};
 }
 
 void copy_frame(const Frame& to, const Frame& from, Stream& stream) {

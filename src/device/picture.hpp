@@ -1,11 +1,14 @@
 // A Frame is the one view of pixels, to read or to draw on, and a Picture is the one owner.
 #pragma once
 
+#include <mutex>
+#include <vector>
+
 #include "device/device.hpp"
 
 namespace flowtrack {
 
-/// Copies share the pixels, and a picture that is shared is never written again.
+/// Copies share the pixels.
 class Picture {
  public:
   Picture() = default;
@@ -26,12 +29,29 @@ class Picture {
 
   [[nodiscard]] const Frame& frame() const { return frame_; }
   [[nodiscard]] bool empty() const { return owner_ == nullptr; }
-  [[nodiscard]] bool is_shared() const { return owner_.use_count() > 1; }
 
  private:
   Frame frame_;
   std::shared_ptr<void> owner_;
   std::size_t capacity_ = 0;  ///< in bytes, if it allocated them
+};
+
+/// Pictures whose memory is used again when their last copy is dropped, on any thread.
+class PicturePool {
+ public:
+  explicit PicturePool(Memory memory) : memory_{std::move(memory)} {}
+
+  /// As Picture::reshape.
+  Picture take(const Frame& like);
+
+ private:
+  struct Spares {
+    std::mutex mutex;
+    std::vector<Picture> pictures;
+  };
+
+  Memory memory_;
+  std::shared_ptr<Spares> spares_ = std::make_shared<Spares>();
 };
 
 /// Queues a copy of all of `from`'s planes, once they are filled, to those of `to`.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 #include "media/input.hpp"
 
 namespace flowtrack {
@@ -12,21 +10,16 @@ class Uploader {
   /// With `in_colour` the picture goes whole, and otherwise just what is tracked.
   Uploader(Device& device, bool in_colour) : device_{device}, in_colour_{in_colour} {}
 
-  /// Swaps them for copies whose readers wait for the upload. Dropping a copy frees its room.
+  /// Swaps them for copies whose readers wait for the upload.
   void upload(media::InputFrame& frame);
 
  private:
-  struct Room {
-    Picture pinned;
-    Picture resident;
-    std::unique_ptr<Fence> uploaded;
-  };
-
   void upload(Picture& picture, bool in_colour);
 
   Device& device_;
   bool in_colour_;
-  std::deque<Room> rooms_;
+  PicturePool pinned_{device_.host_memory};
+  PicturePool resident_{device_.memory};
   std::unique_ptr<Stream> stream_ = device_.make_stream();
 };
 
