@@ -42,7 +42,7 @@ flowtrack_module(demo demo/artwork.cpp demo/scene.cpp USES OpenCV::imgproc)
 
 flowtrack_module(media
   media/camera.cpp media/clip.cpp media/codecs.cpp media/compat.cpp media/damage.cpp media/ffmpeg.cpp
-  media/filter_graph.cpp media/frame_cache.cpp media/image_order.cpp media/input.cpp
+  media/filter_graph.cpp media/finisher.cpp media/frame_cache.cpp media/image_order.cpp media/input.cpp
   media/level_range.cpp media/levels.cpp media/location.cpp media/normaliser.cpp
   media/orientation.cpp media/still.cpp media/timeline.cpp media/track_clock.cpp
   media/mask_levels.cpp media/video_reader.cpp

@@ -19,6 +19,7 @@ void add_side_data(AVStream& stream, AVPacketSideDataType type,
 }
 
 bool is_interlaced(const AVFrame& frame) { return frame.interlaced_frame != 0; }
+bool is_top_field_first(const AVFrame& frame) { return frame.top_field_first != 0; }
 
 void mark_interlaced(AVFrame& frame, bool top_field_first) {
   frame.interlaced_frame = 1;
@@ -44,8 +45,12 @@ void add_side_data(AVStream& stream, AVPacketSideDataType type,
 }
 
 bool is_interlaced(const AVFrame& frame) { return (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0; }
+bool is_top_field_first(const AVFrame& frame) {
+  return (frame.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0;
+}
 
 void mark_interlaced(AVFrame& frame, bool top_field_first) {
+  frame.flags &= ~AV_FRAME_FLAG_TOP_FIELD_FIRST;
   frame.flags |= AV_FRAME_FLAG_INTERLACED | (top_field_first ? AV_FRAME_FLAG_TOP_FIELD_FIRST : 0);
 }
 

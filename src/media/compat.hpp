@@ -12,6 +12,7 @@ std::span<const std::uint8_t> side_data(const AVStream& stream, AVPacketSideData
 void add_side_data(AVStream& stream, AVPacketSideDataType type, std::span<const std::uint8_t> data);
 
 bool is_interlaced(const AVFrame& frame);
+bool is_top_field_first(const AVFrame& frame);
 void mark_interlaced(AVFrame& frame, bool top_field_first);
 
 /// In the stream's time base; 0 if unknown.

@@ -82,10 +82,11 @@ void FrameCache::scout_up_to(std::int64_t last) {
   }
 }
 
-/// It ends, because from the very start a reader is a forward one.
+/// A frame with fields needs the one before it. From the very start a reader is a forward one, so
+/// this ends.
 void FrameCache::revisit(std::int64_t first, std::int64_t last) {
   if (next_reread_ > first) rereader_.reset();
-  for (std::int64_t lead = 0; !reread(std::max<std::int64_t>(first - lead, 0), first, last);) {
+  for (std::int64_t lead = 1; !reread(std::max<std::int64_t>(first - lead, 0), first, last);) {
     rereader_.reset();
     lead = std::max(4 * lead, 4 * kFramesPerBookmark);
   }

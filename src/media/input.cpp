@@ -5,7 +5,7 @@
 
 #include "core/option_table.hpp"
 #include "media/compat.hpp"
-#include "media/levels.hpp"
+#include "media/finisher.hpp"
 #include "media/mask_levels.hpp"
 #include "media/normaliser.hpp"
 #include "media/sources/demuxer.hpp"
@@ -17,16 +17,6 @@ namespace {
 
 /// A time on the command line names the frame that it would be printed for.
 constexpr double kTimeTolerance = 0.0005;
-
-Picture adopt(FramePtr frame, Frame shape) {
-  if (!frame) return {};
-  shape.on_gpu = frame->format == AV_PIX_FMT_CUDA;
-  if (frame->format == AV_PIX_FMT_NV12 || shape.on_gpu) shape.format = PixelFormat::nv12;
-  if (frame->data[1] == nullptr) shape.format = PixelFormat::gray;
-  shape.planes = {frame->data[0], frame->data[1], frame->data[2]};
-  shape.strides = {frame->linesize[0], frame->linesize[1], frame->linesize[2]};
-  return {shape, std::move(frame)};
-}
 
 }  // namespace
 
@@ -59,13 +49,9 @@ class Input::Impl {
     gaps_ += decoded.after_gap ? 1 : 0;
     take_audio(out.audio, end_);
 
-    auto [pixels, luma, as_before] =
-        levels_ ? levels_->narrow(*decoded.frame) : Levels::Narrowed{std::move(decoded.frame)};
     out.position = seconds(out.ticks);
     shape_.time = clock_->advance(out.position, possible_loss());
-    out.picture = adopt(std::move(pixels), shape_);
-    out.luma = adopt(std::move(luma), shape_);
-    out.luma_as_before = adopt(std::move(as_before), shape_);
+    finisher_->finish(decoded, shape_, out);
     out.may_drop = out.ticks > 0 && out.position >= opening_seconds_ && out.luma_as_before.empty();
 
     out.captured = decoded.captured;
@@ -79,7 +65,8 @@ class Input::Impl {
   }
 
   [[nodiscard]] Bookmark bookmark() const {
-    return {last_ticks_, levels_ ? std::make_shared<Levels>(*levels_) : nullptr};
+    return {last_ticks_,
+            finisher_->levels ? std::make_shared<Levels>(*finisher_->levels) : nullptr};
   }
 
   void skip_past(const Bookmark& bookmark) {
@@ -88,7 +75,7 @@ class Input::Impl {
     timeline_->skip_towards(pts);
     for (Decoded passed; (passed = next_normalised()).frame && passed.frame->pts < pts;) {
     }
-    if (bookmark.levels) levels_ = *bookmark.levels;
+    if (bookmark.levels) finisher_->levels = *bookmark.levels;
   }
 
   const std::vector<PacketPtr>& finish_audio() {
@@ -111,7 +98,7 @@ class Input::Impl {
 
   [[nodiscard]] const Frame& shape() const { return shape_; }
   [[nodiscard]] const Description& description() const { return description_; }
-  [[nodiscard]] bool is_deep() const { return levels_.has_value(); }
+  [[nodiscard]] bool is_deep() const { return finisher_->levels.has_value(); }
   [[nodiscard]] bool is_live() const {
     return options_.realtime || (source_ && source_->info.live);
   }
@@ -162,13 +149,16 @@ class Input::Impl {
                                      : options_.fps > 0                      ? options_.fps
                                                                              : source_->info.fps});
     if (options_.is_mask) decoded.frame = flatten_mask(std::move(decoded.frame));
-    normaliser_ = std::make_unique<Normaliser>(*decoded.frame, description_, options_.threads);
+    const bool looks_ahead = !is_live() && location.kind != Location::Kind::pipe;
+    normaliser_ = std::make_unique<Normaliser>(*decoded.frame, description_, options_, looks_ahead);
     shape_ = normaliser_->shape();
+    finisher_.emplace(description_, options_);
     if (normaliser_->bits() > 8) {
-      levels_.emplace(normaliser_->bits(), normaliser_->is_gray(),
-                      description_.transfer != AVCOL_TRC_UNSPECIFIED, shape_.colour.full_range);
+      finisher_->levels.emplace(normaliser_->bits(), normaliser_->is_gray(),
+                                description_.transfer != AVCOL_TRC_UNSPECIFIED,
+                                shape_.colour.full_range);
     }
-    normaliser_->push(std::move(decoded));
+    normalise(std::move(decoded));
   }
 
   Decoded skip_to_start(const Location& location, Decoded decoded) {
@@ -199,17 +189,23 @@ class Input::Impl {
                               : TrackClock::Loss::none;
   }
 
+  void normalise(Decoded decoded) {
+    if (const auto top_first = source_->info.top_field_first)
+      mark_interlaced(*decoded.frame, *top_first);
+    normaliser_->push(std::move(decoded));
+  }
+
   Decoded next_normalised() {
-    while (normaliser_ && !(options_.realtime && context_.stop.requested())) {
-      if (Decoded ready = normaliser_->pull(); ready.frame || ended_) return ready;
+    if (!normaliser_ || (options_.realtime && context_.stop.requested())) return {};
+    while (!ended_ && normaliser_->has_room()) {
       Decoded decoded = timeline_->next();
       past_duration_ = decoded.frame && options_.duration &&
                        seconds(decoded.frame->pts - first_) >=
                            options_.start + *options_.duration - kTimeTolerance;
       ended_ = !decoded.frame || past_duration_;
-      normaliser_->push(ended_ ? Decoded{} : std::move(decoded));
+      if (!ended_) normalise(std::move(decoded));
     }
-    return {};
+    return normaliser_->pull();
   }
 
   /// Moves the sound that starts before `until` to `packets`, timed from the first frame.
@@ -243,7 +239,7 @@ class Input::Impl {
   std::unique_ptr<Source> source_;
   std::unique_ptr<Timeline> timeline_;
   std::unique_ptr<Normaliser> normaliser_;
-  std::optional<Levels> levels_;
+  std::optional<Finisher> finisher_;
   std::optional<TrackClock> clock_;
   std::int64_t first_ = 0;      ///< timestamps: of the input's first frame,
   std::int64_t origin_ = 0;     ///< of the first that is delivered,

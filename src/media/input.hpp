@@ -1,6 +1,7 @@
 // Any source of pictures, as upright 8-bit frames of one size with increasing times.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -16,7 +17,8 @@ namespace flowtrack::media {
 
 struct InputOptions : ReadOptions, DecodeOptions {
   int threads = 0;
-  Device* gpu = nullptr;  ///< that may decode, and then keeps the frames. It outlives the Input
+  /// Gives the GPU that may decode, or null. It is asked only when needed, as it may take a while.
+  std::function<Device*()> gpu = [] { return nullptr; };
   bool wants_colour = true;
   bool wants_audio = false;
   bool is_mask = false;        ///< keep only whether it is black or transparent
@@ -24,7 +26,7 @@ struct InputOptions : ReadOptions, DecodeOptions {
 };
 
 struct InputFrame {
-  /// `yuv420` or `nv12`; from NVDEC without colour, `gray`.
+  /// `yuv420` or `nv12`; `gray` unless colour is wanted.
   Picture picture;
   /// Of deep input, where it differs from the picture's: the luma spread over all 8 bits.
   Picture luma;

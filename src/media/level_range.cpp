@@ -1,15 +1,17 @@
 #include "media/level_range.hpp"
 
 #include <algorithm>
-#include <opencv2/core.hpp>
 #include <vector>
+
+#include "kernels/image/steps.hpp"
 
 namespace flowtrack::media {
 namespace {
 
-constexpr int kWhite = 0xFFFF;
-/// The picture is judged in this many tiles each way, of which a few may hold glints.
-constexpr int kTiles = 16;
+using kernels::kDeepWhite;
+using kernels::LevelSurvey;
+
+/// A few tiles may hold glints.
 constexpr std::size_t kTilesPerGlintTile = 32;
 /// White noise spans about three times the step between neighbours, and a scene far more.
 constexpr int kLeastStepsInAScene = 6;
@@ -19,65 +21,48 @@ int ranked(std::vector<int>& values, std::size_t rank) {
   return values[rank];
 }
 
-/// The median difference between neighbours, along a few rows.
-int usual_step(const cv::Mat_<std::uint16_t>& picture) {
-  std::vector<int> steps{0};
-  for (int tile = 0; tile < kTiles; ++tile) {
-    const std::uint16_t* row = picture[(2 * tile + 1) * picture.rows / (2 * kTiles)];
-    for (int x = 1; x < picture.cols; x += 3) steps.push_back(std::abs(row[x] - row[x - 1]));
-  }
-  return ranked(steps, steps.size() / 2);
-}
+/// With the median difference between neighbours.
+std::pair<LevelSurvey, int> survey(const kernels::DeepPlane& luma, Workspace& workspace) {
+  std::vector<int> steps(std::size_t{1} * kernels::SampleSteps{luma}.columns() *
+                         LevelSurvey::kTiles);
+  if (const std::size_t bytes = sizeof(LevelSurvey) + steps.size() * sizeof(int);
+      workspace.scratch.size() < bytes)
+    workspace.scratch = workspace.device.memory.allocate<std::uint8_t>(bytes);
+  auto* found = reinterpret_cast<LevelSurvey*>(workspace.scratch.data());
+  auto* found_steps = reinterpret_cast<int*>(found + 1);
 
-/// The levels that all of some 2x2 pixels reach, but for those at the ends of `clipped`. `low` is
-/// above `high` if there are none.
-LevelSpan span_of(const cv::Mat_<std::uint16_t>& picture, cv::Rect tile, LevelSpan clipped) {
-  std::uint16_t low = kWhite;
-  std::uint16_t high = 0;
-  for (int y = tile.y; y < tile.br().y; ++y) {
-    const std::uint16_t* above = picture[y];
-    const std::uint16_t* below = picture[y + 1];
-    for (int x = tile.x; x < tile.br().x; ++x) {
-      const auto least =
-          std::min(std::min(above[x], above[x + 1]), std::min(below[x], below[x + 1]));
-      const auto most =
-          std::max(std::max(above[x], above[x + 1]), std::max(below[x], below[x + 1]));
-      low = std::min<std::uint16_t>(low, most == clipped.low ? kWhite : most);
-      high = std::max<std::uint16_t>(high, least == clipped.high ? 0 : least);
-    }
-  }
-  return {low, high};
+  Stream& stream = *workspace.stream;
+  stream.clear(found, sizeof *found);
+  stream.run(kernels::SurveyTiles{luma, found->with_extremes.data(), nullptr});
+  stream.run(kernels::FindExtremes{found});
+  stream.run(kernels::SurveyTiles{luma, found->tiles.data(), &found->extremes});
+  stream.run(kernels::SampleSteps{luma, found_steps});
+  LevelSurvey result;
+  stream.copy(&result, found, 1);
+  stream.copy(steps.data(), found_steps, steps.size());
+  stream.finish();
+  return {result, ranked(steps, (steps.size() - 1) / 2)};
 }
 
 }  // namespace
 
-LevelRange measure_levels(const AVFrame& deep) {
-  const cv::Mat_<std::uint16_t> picture{deep.height, deep.width,
-                                        reinterpret_cast<std::uint16_t*>(deep.data[0]),
-                                        static_cast<std::size_t>(deep.linesize[0])};
-  const cv::Size blocks{deep.width - 1, deep.height - 1};
-  if (blocks.empty()) return {{0, kWhite}, {0, kWhite}, {0, kWhite}};
-  const LevelSpan extremes = span_of(picture, {{}, blocks}, {-1, -1});
-  const auto corner = [&](int column, int row) {
-    return cv::Point{column * blocks.width / kTiles, row * blocks.height / kTiles};
-  };
+LevelRange measure_levels(const kernels::DeepPlane& luma, Workspace& workspace) {
+  if (luma.bytes.width < 2 || luma.bytes.height < 2)
+    return {{0, kDeepWhite}, {0, kDeepWhite}, {0, kDeepWhite}};
+  const auto [found, step] = survey(luma, workspace);
+  const LevelSpan extremes{found.extremes.low(), found.extremes.high};
   std::vector<int> lows;
   std::vector<int> highs;
-  for (int row = 0; row < kTiles; ++row) {
-    for (int column = 0; column < kTiles; ++column) {
-      const LevelSpan tile =
-          span_of(picture, {corner(column, row), corner(column + 1, row + 1)}, extremes);
-      lows.push_back(tile.low);
-      highs.push_back(tile.high);
-    }
+  for (const kernels::Reach& tile : found.tiles) {
+    lows.push_back(tile.low());
+    highs.push_back(tile.high);
   }
   const std::size_t glints = lows.size() / kTilesPerGlintTile;
   const LevelSpan scene{ranked(lows, glints), ranked(highs, highs.size() - 1 - glints)};
   // Single pixels go a little beyond what four reach.
-  const int step = usual_step(picture);
-  const auto widened = [&](LevelSpan span) {
-    return LevelSpan{std::max(span.low - step, 0),
-                     std::min(std::max(span.low, span.high) + step, kWhite)};
+  const auto widened = [by = step](LevelSpan span) {
+    return LevelSpan{std::max(span.low - by, 0),
+                     std::min(std::max(span.low, span.high) + by, kDeepWhite)};
   };
   const bool is_a_scene = scene.size() > kLeastStepsInAScene * step;
   return {widened(extremes),

@@ -1,7 +1,8 @@
 // Which levels a deep picture uses.
 #pragma once
 
-#include "media/ffmpeg.hpp"
+#include "kernels/image/convert.hpp"
+#include "media/workspace.hpp"
 
 namespace flowtrack::media {
 
@@ -23,7 +24,6 @@ struct LevelRange {
   LevelSpan typical;
 };
 
-/// Of the first plane of a 16-bit frame.
-LevelRange measure_levels(const AVFrame& deep);
+LevelRange measure_levels(const kernels::DeepPlane& luma, Workspace& workspace);
 
 }  // namespace flowtrack::media

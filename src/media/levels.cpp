@@ -3,30 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/image/steps.hpp"
+
 namespace flowtrack::media {
 namespace {
 
-constexpr int kWhite = 0xFFFF;
-
-const std::uint16_t* row_of(const AVFrame& deep, int plane, int y) {
-  return reinterpret_cast<const std::uint16_t*>(deep.data[plane] +
-                                                std::ptrdiff_t{y} * deep.linesize[plane]);
-}
-
-/// Maps `from` to `to`, with the given slope.
-void map_plane(const AVFrame& deep, int plane, int from, int to, float gain, AVFrame& narrow) {
-  const int width = plane == 0 ? deep.width : (deep.width + 1) / 2;
-  const int height = plane == 0 ? deep.height : (deep.height + 1) / 2;
-  const float bias = static_cast<float>(to) + 0.5F - gain * static_cast<float>(from);
-  for (int y = 0; y < height; ++y) {
-    const std::uint16_t* in = row_of(deep, plane, y);
-    std::uint8_t* out = narrow.data[plane] + std::ptrdiff_t{y} * narrow.linesize[plane];
-    for (int x = 0; x < width; ++x) {
-      out[x] = static_cast<std::uint8_t>(
-          std::clamp(static_cast<int>(gain * static_cast<float>(in[x]) + bias), 0, 255));
-    }
-  }
-}
+constexpr int kWhite = kernels::kDeepWhite;
 
 }  // namespace
 
@@ -38,31 +20,38 @@ Levels::Levels(int source_bits, bool gray, bool graded, bool full_range)
       nominal_{full_range ? Span{0, kWhite} : Span{16 << 8, 235 << 8}},
       window_{nominal_} {}
 
-Levels::Narrowed Levels::narrow(const AVFrame& deep) {
-  const LevelRange used = measure_levels(deep);
+Levels::Narrowed Levels::narrow(const Frame& deep, int spare_bits, Workspace& workspace) {
+  const LevelRange used = measure_levels({as_plane(deep), spare_bits}, workspace);
   const Span before = window_;
   adapt(used);
   if (!gray_ && used.whole.high > kWhite / 4) stretches_picture_ = false;
 
+  const auto through = [&](Span window, const Frame& from) {
+    Picture narrow = workspace.pictures.take(from);
+    for (int plane = 0; plane < 3 && plane_extent(from, plane).rows > 0; ++plane) {
+      kernels::Plane to = as_plane(narrow.frame(), plane);
+      to.width = plane_extent(from, plane).row_bytes;
+      const float slope = plane > 0 && gray_ ? 0 : gain(window);
+      const auto [fixed, level] =
+          plane == 0 ? std::pair{window.low, levels_.low} : std::pair{1 << 15, 128};
+      workspace.stream->run(
+          kernels::Narrow{{as_plane(from, plane), spare_bits},
+                          to,
+                          slope,
+                          static_cast<float>(level) + 0.5F - slope * static_cast<float>(fixed)});
+    }
+    return narrow;
+  };
   const Span shown = stretches_picture_ ? window_ : nominal_;
-  Narrowed result{make_frame(AV_PIX_FMT_YUV420P, deep.width, deep.height)};
-  map_plane(deep, 0, shown.low, levels_.low, gain(shown), *result.picture);
-  for (const int plane : {1, 2})
-    map_plane(deep, plane, 1 << 15, 128, gray_ ? 0 : gain(shown), *result.picture);
-  if (shown != window_) result.luma = luma_through(window_, deep);
+  Narrowed result{through(shown, deep)};
+  if (shown != window_) result.luma = through(window_, without_chroma(deep));
   if (std::exchange(started_, true) && window_ != before && before.holds(used.typical))
-    result.luma_as_before = luma_through(before, deep);
+    result.luma_as_before = through(before, without_chroma(deep));
   return result;
 }
 
 float Levels::gain(Span span) const {
   return static_cast<float>(levels_.size()) / static_cast<float>(span.size());
-}
-
-FramePtr Levels::luma_through(Span window, const AVFrame& deep) const {
-  FramePtr luma = make_frame(AV_PIX_FMT_GRAY8, deep.width, deep.height);
-  map_plane(deep, 0, window.low, levels_.low, gain(window), *luma);
-  return luma;
 }
 
 /// The window moves only when it clips the scene or has become far too wide for it, so brightness

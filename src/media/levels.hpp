@@ -4,7 +4,7 @@
 
 namespace flowtrack::media {
 
-/// Takes 16-bit 4:2:0 frames down to 8 bits without losing what dim footage has.
+/// Takes deep frames down to 8 bits without losing what dim footage has.
 ///
 /// For tracking, the range of luma that is in use is spread over all 8 bits. The picture gets the
 /// same treatment only if it is a measurement, and not graded video whose darkness is meant.
@@ -13,20 +13,21 @@ class Levels {
   Levels(int source_bits, bool gray, bool graded, bool full_range);
 
   struct Narrowed {
-    FramePtr picture;
-    FramePtr luma;  ///< null if the picture's own will do
+    Picture picture;
+    Picture luma;  ///< empty if the picture's own will do
     /// Where the stretch has just changed but the scene has not: the luma as it would have been.
-    FramePtr luma_as_before;
+    Picture luma_as_before;
   };
 
-  Narrowed narrow(const AVFrame& deep);
+  /// `deep` has words where a Frame has bytes, with that many unused bits at their top. The results
+  /// are queued in the workspace's stream.
+  Narrowed narrow(const Frame& deep, int spare_bits, Workspace& workspace);
 
  private:
   using Span = LevelSpan;
 
   void adapt(const LevelRange& used);
   [[nodiscard]] float gain(Span span) const;
-  [[nodiscard]] FramePtr luma_through(Span window, const AVFrame& deep) const;
 
   int least_span_;
   bool gray_;

@@ -1,15 +1,14 @@
 #include "media/normaliser.hpp"
 
+#include "core/thread_pool.hpp"
 #include "media/compat.hpp"
 #include "media/orientation.hpp"
 
 namespace flowtrack::media {
 namespace {
 
-/// NVDEC's frames are NV12.
 const AVPixFmtDescriptor& layout_of(const AVFrame& frame) {
-  return *av_pix_fmt_desc_get(
-      frame.format == AV_PIX_FMT_CUDA ? AV_PIX_FMT_NV12 : static_cast<AVPixelFormat>(frame.format));
+  return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
 }
 
 bool is_yuv(const AVFrame& frame) {
@@ -32,6 +31,21 @@ int bits_of(const AVFrame& frame) {
   const AVPixFmtDescriptor& layout = layout_of(frame);
   return (layout.flags & AV_PIX_FMT_FLAG_BAYER) != 0 ? av_get_bits_per_pixel(&layout)
                                                      : layout.comp[0].depth;
+}
+
+/// Whether its first plane is luma alone, in bytes or words as this machine has them.
+bool has_plain_luma(const AVFrame& frame) {
+  const AVPixFmtDescriptor& layout = layout_of(frame);
+  const AVComponentDescriptor& luma = layout.comp[0];
+  return (layout.flags & ~(AV_PIX_FMT_FLAG_PLANAR | AV_PIX_FMT_FLAG_ALPHA)) == 0 &&
+         luma.depth >= 8 && luma.step == (luma.depth > 8 ? 2 : 1) && frame.linesize[0] > 0;
+}
+
+bool is_plain_420(const AVFrame& frame) {
+  constexpr std::array kFormats{AV_PIX_FMT_YUV420P,   AV_PIX_FMT_YUVJ420P,  AV_PIX_FMT_NV12,
+                                AV_PIX_FMT_YUV420P10, AV_PIX_FMT_YUV420P12, AV_PIX_FMT_YUV420P16,
+                                AV_PIX_FMT_P010};
+  return std::ranges::count(kFormats, frame.format) > 0;
 }
 
 /// Players take untagged HD as BT.709 and SD as BT.601.
@@ -61,11 +75,13 @@ void keep_hdr_metadata(const AVFrame& frame, Description& description) {
 
 }  // namespace
 
-Normaliser::Normaliser(const AVFrame& first, Description& description, int threads)
+Normaliser::Normaliser(const AVFrame& first, Description& description, const InputOptions& options,
+                       bool looks_ahead)
     : description_{description},
-      threads_{threads},
+      options_{options},
       bits_{std::min(bits_of(first), 16)},
-      gray_{!has_colour(first)} {
+      gray_{!has_colour(first)},
+      converters_(looks_ahead ? workers_for(options.threads, bytes_of(first)) : 1) {
   const bool swaps = orientation_of(description, &first).swaps_sides;
   const int width = swaps ? first.height : first.width;
   const int height = swaps ? first.width : first.height;
@@ -86,61 +102,48 @@ Normaliser::Normaliser(const AVFrame& first, Description& description, int threa
             {nearest_matrix(description.matrix), is_full_range(first)}};
 }
 
-std::string Normaliser::filters_for(const AVFrame& frame) {
-  // NVDEC leaves only such frames on the GPU as need nothing.
-  if (frame.format == AV_PIX_FMT_CUDA) return {};
+std::string Normaliser::filters_for(const AVFrame& frame) const {
   const Orientation orientation = orientation_of(description_, &frame);
   const int width = orientation.swaps_sides ? shape_.height : shape_.width;
   const int height = orientation.swaps_sides ? shape_.width : shape_.height;
-  constexpr int kLeastForFields = 4;
-  deinterlaces_ = deinterlaces_ ||
-                  (is_interlaced(frame) && std::min(frame.width, frame.height) >= kLeastForFields);
   const bool full_range = is_full_range(frame);
-  const bool is_420 = frame.format == AV_PIX_FMT_YUV420P || frame.format == AV_PIX_FMT_YUVJ420P ||
-                      frame.format == AV_PIX_FMT_NV12;
-  if (is_420 && bits_ <= 8 && !deinterlaces_ && orientation.filters.empty() &&
-      frame.width == width && frame.height == height && full_range == shape_.colour.full_range) {
-    return {};
-  }
+  const int depth = bits_of(frame);
+  const bool luma_is_fit = has_plain_luma(frame) && (depth > 8) == (bits_ > 8) &&
+                           orientation.filters.empty() && frame.width == width &&
+                           frame.height == height && full_range == shape_.colour.full_range;
+  // FFmpeg widens full-range samples by more than a shift, and what is drawn must track alike.
+  const bool needs_only_luma = !options_.wants_colour && (!full_range || depth % 8 == 0);
+  if (luma_is_fit && (is_plain_420(frame) || needs_only_luma)) return {};
+  const bool by_fields = is_interlaced(frame) && frame.height % 4 == 0 && height % 4 == 0;
   return fmt::format(
-      "{0}scale={1}:{2}:flags=bicubic+accurate_rnd+full_chroma_inp:in_range={3}:out_range={4}:in_"
-      "color_matrix={5}:out_color_matrix={5},format={6}{7}",
-      deinterlaces_ ? "bwdif=mode=send_frame:deint=interlaced," : "", width, height,
-      range_name(full_range), range_name(shape_.colour.full_range),
+      "scale={0}:{1}:flags=bicubic+accurate_rnd+full_chroma_inp:interl={2:d}:in_range={3}:out_"
+      "range="
+      "{4}:in_color_matrix={5}:out_color_matrix={5},format={6}{7}",
+      width, height, by_fields, range_name(full_range), range_name(shape_.colour.full_range),
       matrix_name(shape_.colour.matrix), bits_ > 8 ? "yuv420p16" : "yuv420p", orientation.filters);
 }
 
 void Normaliser::push(Decoded decoded) {
-  const std::string filters = decoded.frame ? filters_for(*decoded.frame) : "";
-  if (graph_ && (filters != filters_ || !graph_->accepts(*decoded.frame))) close_graph();
-  if (!decoded.frame) return;
-  if (!filters.empty()) {
-    if (!graph_)
-      graph_.emplace(*decoded.frame, description_.time_base, filters_ = filters, threads_);
-    graph_->push(std::move(decoded.frame));
+  // NVDEC leaves only such frames on the GPU as need nothing.
+  std::string filters = decoded.on_gpu ? "" : filters_for(*decoded.frame);
+  converts_ = !filters.empty();
+  if (!converts_) return work_.push_ready(std::move(decoded));
+  work_.push(
+      [this, filters = std::move(filters), decoded = std::move(decoded)](int worker) mutable {
+        decoded.frame = convert(std::move(decoded.frame), filters, converters_[worker]);
+        return std::move(decoded);
+      });
+}
+
+FramePtr Normaliser::convert(FramePtr frame, const std::string& filters,
+                             Converter& converter) const {
+  auto& graph = converter.graph;
+  if (!graph || filters != converter.filters || !graph->accepts(*frame)) {
+    graph.emplace(*frame, description_.time_base, converter.filters = filters,
+                  converters_.size() > 1 ? 1 : options_.threads);
   }
-  queue_.push_back(std::move(decoded));
-  drain();
-}
-
-Decoded Normaliser::pull() {
-  if (queue_.empty() || !queue_.front().frame) return {};
-  Decoded decoded = std::move(queue_.front());
-  queue_.pop_front();
-  return decoded;
-}
-
-void Normaliser::drain() {
-  for (Decoded& waiting : queue_) {
-    if (graph_ && !waiting.frame && !(waiting.frame = graph_->pull(description_.time_base))) break;
-  }
-}
-
-void Normaliser::close_graph() {
-  if (graph_) graph_->push(nullptr);
-  drain();
-  graph_.reset();
-  std::erase_if(queue_, [](const Decoded& waiting) { return !waiting.frame; });
+  graph->push(std::move(frame));
+  return own(graph->pull(description_.time_base).release());
 }
 
 }  // namespace flowtrack::media

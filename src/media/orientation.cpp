@@ -27,11 +27,7 @@ Orientation orientation_of(const Description& description, const AVFrame* frame)
   if (!swaps && std::abs(b) > kSquare * std::abs(a)) {
     return {fmt::format("{},rotate={}", a * d < b * c ? ",vflip" : "", std::atan2(b, a))};
   }
-  Orientation orientation{swaps ? ",transpose=cclock_flip" : "", swaps};
-  if ((swaps ? c : a) < 0) orientation.filters += ",hflip";
-  // vflip alone would only negate the strides.
-  if ((swaps ? b : d) < 0) orientation.filters += ",vflip,copy";
-  return orientation;
+  return {{}, swaps, (swaps ? c : a) < 0, (swaps ? b : d) < 0};
 }
 
 }  // namespace flowtrack::media

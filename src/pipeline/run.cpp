@@ -53,11 +53,11 @@ void process(const media::Location& location, const RunOptions& options, const R
   report.device = device->name;
   DeviceContext context{*device};
   Stop stop{hooks.stop};
-  media::Input input{
-      location,
-      {options.read, options.decode, options.compute.threads,
-       device->is_host() ? nullptr : device.get(), in_colour, needs.video, false, options.mask},
-      stop};
+  media::Input input{location,
+                     {options.read, options.decode, options.compute.threads,
+                      [&] { return device->is_host() ? nullptr : device.get(); }, in_colour,
+                      needs.video, false, options.mask},
+                     stop};
   report.stopped = input.shape().width == 0;
   if (report.stopped) return;
 

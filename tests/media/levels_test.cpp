@@ -4,6 +4,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "device/cpu_device.hpp"
 #include "support/scenes.hpp"
 
 namespace flowtrack::test {
@@ -18,12 +19,11 @@ cv::Mat dim_scene(double level) {
 }
 
 cv::Mat narrowed(media::Levels& levels, const cv::Mat& scene) {
-  const media::FramePtr deep = media::make_frame(AV_PIX_FMT_YUV420P16, kSize.width, kSize.height);
-  for (const int plane : {1, 2})
-    std::fill_n(deep->data[plane], deep->linesize[plane] * kSize.height / 2, 0x80);
-  scene.copyTo(cv::Mat(kSize, CV_16U, deep->data[0], deep->linesize[0]));
-  const media::FramePtr picture = levels.narrow(*deep).picture;
-  return cv::Mat(kSize, CV_8U, picture->data[0], picture->linesize[0]).clone();
+  const auto device = make_cpu_device(1);
+  media::Workspace workspace{*device};
+  const Frame deep{
+      PixelFormat::gray, scene.cols, scene.rows, {scene.data}, {std::ptrdiff_t{2} * scene.cols}};
+  return as_mat(levels.narrow(deep, 0, workspace).picture.frame()).clone();
 }
 
 cv::Mat narrowed(const cv::Mat& scene) {

@@ -186,6 +186,7 @@ int nvdec_engines(int gpu, const AVCodecParameters& stream) {
   const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(stream.format));
   if (layout == nullptr || layout->log2_chroma_w != 1 || layout->log2_chroma_h != 1)
     fail("NVDEC is used only for 4:2:0 video");
+  if (layout->comp[0].depth > 10) fail("NVDEC is used only for 8 and 10 bits");
   caps.nBitDepthMinus8 = layout->comp[0].depth - 8;
   bind_thread_to_gpu(gpu);
   check_cuvid(cuvid().cuvidGetDecoderCaps(&caps), "to say what it can do");

@@ -11,11 +11,19 @@ namespace flowtrack::media {
 /// fills frames; any may free them, and the store lives until the last is freed.
 class FrameStore : public std::enable_shared_from_this<FrameStore> {
  public:
-  FrameStore(Memory memory, int width, int height, bool colour, int capacity);
+  struct Shape {
+    int width = 0;
+    int height = 0;
+    bool deep = false;
+    bool colour = false;
 
-  static std::size_t bytes_per_frame(int width, int height, bool colour);
+    [[nodiscard]] int stride() const;
+    [[nodiscard]] std::size_t bytes() const;
+  };
 
-  /// An AV_PIX_FMT_CUDA frame with a finished copy of `surface`. Blocks while the store is full;
+  FrameStore(Memory memory, const Shape& shape, int capacity);
+
+  /// A frame in GPU memory with a finished copy of `surface`. Blocks while the store is full;
   /// null once it is closed.
   FramePtr keep(const Frame& surface, Stream& stream);
 
@@ -25,8 +33,7 @@ class FrameStore : public std::enable_shared_from_this<FrameStore> {
   std::uint8_t* take();
 
   Memory memory_;
-  Frame shape_;
-  std::size_t frame_bytes_;
+  Shape shape_;
   int unallocated_;
   std::vector<Buffer<std::uint8_t>> blocks_;
   Queue<std::uint8_t*> free_;

@@ -43,7 +43,7 @@ class NvdecSource::Worker {
   };
 
   void decode_segment() {
-    Device& gpu = *source_.context_.options.gpu;
+    Device& gpu = source_.gpu_;
     if (!stream_) stream_ = gpu.make_stream();
     if (!decoder_) {
       decoder_ = make_nvdec_decoder(gpu.index, source_.codec_->codec_id, source_.info.live,
@@ -79,10 +79,13 @@ class NvdecSource::Worker {
     if (packet && packet.mapped().hidden) return;
 
     const AVCodecParameters& codec = *source_.codec_;
-    const bool needs_no_filter = source_.upright_ && !surface.deep && !surface.interlaced &&
-                                 surface.frame.width == codec.width &&
-                                 surface.frame.height == codec.height;
-    if (source_.strict_ && !needs_no_filter) fail("the frames change size or are interlaced");
+    const FrameStore::Shape& shape = source_.shape_;
+    const bool needs_no_filter = source_.is_square_ && surface.deep == shape.deep &&
+                                 surface.frame.width == shape.width &&
+                                 surface.frame.height == shape.height;
+    if (source_.strict_ && !needs_no_filter) fail("the frames change size");
+    if (source_.strict_ && surface.interlaced && !source_.info.top_field_first)
+      fail("only some frames are interlaced");
     FramePtr frame =
         needs_no_filter ? store_.keep(surface.frame, *stream_) : download(surface, *stream_);
     if (!frame) throw Unwanted{};
@@ -93,7 +96,8 @@ class NvdecSource::Worker {
     frame->color_primaries = codec.color_primaries;
     frame->color_trc = codec.color_trc;
     if (surface.interlaced) mark_interlaced(*frame, surface.top_field_first);
-    if (!segment_->frames.push(std::move(frame))) throw Unwanted{};
+    if (!segment_->frames.push({.frame = std::move(frame), .on_gpu = needs_no_filter}))
+      throw Unwanted{};
   }
 
   NvdecSource& source_;
@@ -111,22 +115,23 @@ NvdecSource::NvdecSource(std::unique_ptr<Demuxer> demuxer, SourceContext& contex
       codec_{own(avcodec_parameters_alloc())},
       splitter_{demuxer_->container().video()},
       strict_{strict},
+      gpu_{*context.options.gpu()},
       to_deliver_{kMaxSessions} {
   const InputOptions& options = context.options;
   info = demuxer_->describe();
-  upright_ = orientation_of(info.description, nullptr).filters.empty();
+  is_square_ = orientation_of(info.description, nullptr).filters.empty();
   check(avcodec_parameters_copy(codec_.get(), demuxer_->container().video().codecpar),
         "cannot start NVDEC");
+  const int depth = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(codec_->format))->comp[0].depth;
+  shape_ = {codec_->width, codec_->height, depth > 8, options.wants_colour};
 
   // Where frames are drawn on and encoded, one engine is already faster than what follows.
   const int useful = options.decode_sessions > 0 ? options.decode_sessions
                      : options.wants_colour      ? 1
                                                  : engines;
-  const std::size_t budget = std::min(std::size_t{1} * options.decode_memory << 20,
-                                      free_gpu_memory(options.gpu->index) / 2);
-  const auto frames = static_cast<int>(std::min<std::size_t>(
-      budget / FrameStore::bytes_per_frame(codec_->width, codec_->height, options.wants_colour),
-      1 << 20));
+  const std::size_t budget =
+      std::min(std::size_t{1} * options.decode_memory << 20, free_gpu_memory(gpu_.index) / 2);
+  const auto frames = static_cast<int>(std::min<std::size_t>(budget / shape_.bytes(), 1 << 20));
   if (demuxer_->container().location().kind == Location::Kind::file) {
     sessions_ = std::clamp(std::min(useful, frames / kLeastFramesPerSession), 1, kMaxSessions);
   }
@@ -135,9 +140,7 @@ NvdecSource::NvdecSource(std::unique_ptr<Demuxer> demuxer, SourceContext& contex
   info.decoder = fmt::format("NVDEC, {} session{}", sessions_, sessions_ == 1 ? "" : "s");
 
   for (int i = 0; i < sessions_; ++i) {
-    stores_.push_back(std::make_shared<FrameStore>(options.gpu->memory, codec_->width,
-                                                   codec_->height, options.wants_colour,
-                                                   frames_per_session_));
+    stores_.push_back(std::make_shared<FrameStore>(gpu_.memory, shape_, frames_per_session_));
   }
   try {
     for (const auto& store : stores_)
@@ -198,7 +201,10 @@ Decoded NvdecSource::next() {
       if (cutting_failure_) std::rethrow_exception(cutting_failure_);
       break;
     }
-    if (auto frame = delivering_->frames.pop()) return {*std::move(frame)};
+    if (auto decoded = delivering_->frames.pop()) {
+      decoded->captured = Clock::now();
+      return *std::move(decoded);
+    }
     if (delivering_->failure) std::rethrow_exception(delivering_->failure);
     delivering_.reset();
   }

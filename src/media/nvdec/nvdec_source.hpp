@@ -28,7 +28,7 @@ class NvdecSource final : public Source {
     explicit Segment(int frames_ahead) : frames(frames_ahead) {}
 
     Queue<PacketPtr> packets{kPacketsAhead};
-    Queue<FramePtr> frames;
+    Queue<Decoded> frames;
     std::exception_ptr failure;  ///< set before `frames` is closed
   };
   class Worker;
@@ -41,7 +41,9 @@ class NvdecSource final : public Source {
   Owned<AVCodecParameters> codec_;
   Splitter splitter_;
   bool strict_;
-  bool upright_;
+  Device& gpu_;
+  FrameStore::Shape shape_;
+  bool is_square_;  ///< turned by right angles, if at all
   int sessions_ = 1;
   int frames_per_session_ = 0;
   std::vector<std::shared_ptr<FrameStore>> stores_;

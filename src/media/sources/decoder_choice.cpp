@@ -18,7 +18,6 @@ void require_nvdec_to_suit(const Demuxer& demuxer, const InputOptions& options) 
   constexpr double kLongSkip = 30;
   constexpr double kLeastSeconds = 2;  // software is done with less before a session has opened
   const AVCodecParameters& codec = *demuxer.container().video().codecpar;
-  const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(codec.format));
   if (demuxer.container().location().kind != Location::Kind::file) fail("the input is not a file");
   if (hides_damage(codec.codec_id))
     fail("NVDEC would not notice damage in {}", avcodec_get_name(codec.codec_id));
@@ -26,9 +25,10 @@ void require_nvdec_to_suit(const Demuxer& demuxer, const InputOptions& options) 
   if (demuxer.describe().seconds.value_or(INFINITY) < kLeastSeconds) fail("the video is short");
   if (options.start > kLongSkip) fail("it can seek to the start");
   if (!orientation_of(demuxer.describe().description, nullptr).filters.empty())
-    fail("the frames must be turned on the host");
-  if (layout != nullptr && layout->comp[0].depth > 8) fail("deep frames are narrowed on the host");
-  if (codec.field_order != AV_FIELD_PROGRESSIVE && codec.field_order != AV_FIELD_UNKNOWN)
+    fail("the frames must be turned by an odd angle");
+  // If software took over, it would not have the colours of the frame before in its own layout.
+  if (codec.field_order > AV_FIELD_PROGRESSIVE &&
+      (options.wants_colour || !demuxer.describe().top_field_first))
     fail("the frames are deinterlaced on the host");
 }
 
@@ -41,8 +41,8 @@ std::unique_ptr<Source> open_container(const Location& location, SourceContext& 
   auto demuxer = std::make_unique<Demuxer>(location, context);
   int engines = 0;
   try {
-    if (options.gpu == nullptr) fail("the tracker is not on a GPU");
-    engines = nvdec_engines(options.gpu->index, *demuxer->container().video().codecpar);
+    if (options.gpu() == nullptr) fail("the tracker is not on a GPU");
+    engines = nvdec_engines(options.gpu()->index, *demuxer->container().video().codecpar);
     if (automatic) require_nvdec_to_suit(*demuxer, options);
   } catch (const Error& error) {
     if (!automatic) fail("NVDEC cannot decode {}: {}", location.name, error.what());
