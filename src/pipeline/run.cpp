@@ -1,5 +1,7 @@
 #include "pipeline/run.hpp"
 
+#include <future>
+
 #include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
@@ -48,16 +50,19 @@ void process(const media::Location& location, const RunOptions& options, const R
   const Needs needs = needs_of(options, hooks.wants_drawing);
   const bool in_colour = needs.overlay || needs.flow_view ||
                          (needs.points && options.tracker.channel != Channel::luma);
-  const auto device = open_device(options.compute);
+  // CUDA takes a while to start. A file can be opened meanwhile, but live frames would go stale.
+  const auto opening = std::async(std::launch::async, open_device, options.compute).share();
+  if (is_live(location, options.read)) opening.get();
+  const auto gpu = [&] { return opening.get()->is_host() ? nullptr : opening.get().get(); };
+  Stop stop{hooks.stop};
+  media::Input input{location,
+                     {options.read, options.decode, options.compute.threads, gpu, in_colour,
+                      needs.video, false, options.mask},
+                     stop};
+  Device* const device = opening.get().get();
   report.backend = device->backend();
   report.device = device->name;
   DeviceContext context{*device};
-  Stop stop{hooks.stop};
-  media::Input input{location,
-                     {options.read, options.decode, options.compute.threads,
-                      [&] { return device->is_host() ? nullptr : device.get(); }, in_colour,
-                      needs.video, false, options.mask},
-                     stop};
   report.stopped = input.shape().width == 0;
   if (report.stopped) return;
 
