@@ -163,7 +163,6 @@ std::vector<Item> plan(const Options& options, const Stop& stop) {
 }
 
 fs::path output_path(const Options& options, const Item& item, std::string_view kind) {
-  if (std::ranges::count(options.outputs, kind) == 0) return {};
   return (options.out_dir / item.name) += output_kind(kind).suffix;
 }
 

@@ -42,7 +42,6 @@ struct Item {
 /// there is none, or if two would share outputs or an output would replace one.
 std::vector<Item> plan(const Options& options, const Stop& stop);
 
-/// Empty if that kind of output is not wanted.
 std::filesystem::path output_path(const Options& options, const Item& item, std::string_view kind);
 
 }  // namespace flowtrack::batch

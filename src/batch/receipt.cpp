@@ -34,16 +34,17 @@ std::uintmax_t bytes_in(const fs::path& output) {
 /// Version 0.1 wrote no version, no chosen keys and no checksum, and a view by its number.
 void migrate(Json& entry, const Json& report) {
   static const Json kDefaults = Json::parse(R"({
-    "start": 0, "duration": 0, "fps": 0, "codec": "", "quality": -1, "speed": "", "view": 0,
+    "start": 0, "duration": 0, "fps": 0, "codec": "", "quality": -1, "speed": "", "view": "colour",
     "full_scale": 0, "max_points": 500, "min_distance": 0, "corner_quality": 0.0005, "window": 21,
     "levels": 0, "iterations": 15, "epsilon": 0.02, "blur": 0.7, "backward_limit": 1,
     "anchors": true, "patience": 300, "colour": "direction", "trail": -1, "point_size": 0,
     "caption": false, "points": 0, "mask": null})");
+  Json& options = entry["options"];
+  if (options.value("view", Json{}).is_number())
+    options["view"] = std::array{"colour", "arrows", "both"}.at(options["view"]);
   if (entry.contains("version")) return;
   entry["version"] = "0.1";
-  entry["chosen"] = keys_that_differ(entry["options"], kDefaults);
-  if (Json& options = entry["options"]; options.contains("view"))
-    options["view"] = std::array{"colour", "arrows", "both"}.at(options["view"]);
+  entry["chosen"] = keys_that_differ(options, kDefaults);
   // The report names the input, and where that is still there, it tells itself from a twin.
   const Json named = fingerprint(report.is_object() ? report.value("input", "") : "");
   if (is_same_fingerprint(entry["input"], named)) entry["input"] = named;
@@ -114,10 +115,7 @@ void Receipt::claim(const std::vector<std::string>& kinds) {
 void Receipt::confirm(const std::vector<std::string>& kinds, const Json& report) {
   for (const std::string& kind : kinds)
     stored_["outputs"][kind]["bytes"] = bytes_in(output_path(options_, item_, kind));
-  // A run that tracked points has more to say than a later one for dense flow alone.
-  if (report.contains("points") || !stored_.contains("report") ||
-      !stored_["report"].contains("points"))
-    stored_["report"] = report;
+  stored_["report"] = report;
   save();
 }
 

@@ -29,5 +29,24 @@ TEST(Workers, SideBySideMakeEachVideosOutputsOnceAndPassOverABadFile) {
             "5\n5");
 }
 
+TEST(Workers, JudgeAnInputByItsLatestRunWhateverThatMade) {
+  const Scratch here;
+  here.make_clip("in.mkv", "-c:v ffv1");
+  const auto outcome = [&](const std::string& kind) {
+    batch::Options options;
+    options.inputs = {here / "in.mkv"};
+    options.out_dir = here / "out";
+    options.outputs = {kind};
+    const Stop never;
+    const std::vector<batch::Item> items = batch::plan(options, never);
+    batch::WorkQueue queue{options, items};
+    { const batch::Workers workers{options, items, {}, queue, never}; }
+    return queue.totals().outcomes.begin()->first;
+  };
+  EXPECT_EQ(outcome("tracks"), "done");
+  here.ok("truncate -s -50000 in.mkv");
+  EXPECT_EQ(outcome("flo"), "damaged");
+}
+
 }  // namespace
 }  // namespace flowtrack::test
