@@ -141,7 +141,7 @@ void set_points(RunOptions& options, const PointsArgument& given) {
     return;
   }
   for (const auto& [frame, id, x, y] : std::get<1>(given))
-    options.added.points.push_back({frame, id, {x, y}, static_cast<int>(id)});
+    options.added.points.push_back({frame, id, {x, y}});
 }
 
 /// Returns the columns, and the first sign of damage.

@@ -23,7 +23,7 @@ struct Progress {
   std::optional<double> expected_seconds;
 };
 
-/// A change to the points while a run goes on.
+/// A change to the points while a run tracks some. A position outside the picture fails the run.
 struct Edit {
   enum class Kind : std::uint8_t { add, remove, restart };
 
@@ -57,6 +57,7 @@ struct RunHooks {
   // On the caller's thread.
   /// When the input and the outputs are open.
   std::function<void(const Report&)> on_start{};
+  /// After each interval, so never in a shorter run.
   std::function<void(const Progress&)> on_progress{};
   std::chrono::milliseconds progress_interval{100};
   /// When the outputs are whole, but not yet under their names.

@@ -11,12 +11,12 @@
 
 namespace flowtrack {
 
-/// Starts the track `id` in that frame, or moves it there if it exists.
+/// Starts the track `id` in that frame, or moves it there if it exists. Each point needs its own.
 struct AddedPoint {
   std::int64_t frame = 0;
   std::int64_t id = 0;
   Vec2 position;
-  int line = 0;  ///< for messages: of the file, or its index in an array
+  int line = 0;  ///< of the file, for messages
 
   bool operator==(const AddedPoint&) const = default;
 };

@@ -88,6 +88,8 @@ Report Workers::make(const Item& item, RunOptions options, const std::vector<std
         output_path(options_, item, name);
     if (kind.needs_points()) options.task = Task::track;
   }
+  if (options.task == Task::flow)
+    std::tie(options.added, options.mask) = std::tuple{AddedPoints{}, ""};
   outputs.overwrite = true;  // the receipt has judged that
   outputs.keep_if_stopped = false;
 

@@ -36,21 +36,31 @@ std::vector<AddedPoint> read_rows(PositionTable& table) {
 
 }  // namespace
 
+AddedPoints in_order(AddedPoints added) {
+  for (int index = 0; AddedPoint & point : added.points) {
+    if (added.source.empty()) point.line = index++;
+    if (point.frame < 0) fail("{}: there is no frame {}", where_given(added, point), point.frame);
+  }
+  const auto key = [](const AddedPoint& point) { return std::pair{point.frame, point.id}; };
+  std::ranges::stable_sort(added.points, {}, key);
+  if (const auto twin = std::ranges::adjacent_find(added.points, {}, key);
+      twin != added.points.end()) {
+    fail("{}: id {} already has a place in frame {}, {} {}", where_given(added, twin[1]), twin->id,
+         twin->frame, added.source.empty() ? "at index" : "on line", twin->line);
+  }
+  return added;
+}
+
 AddedPoints parse_points(std::string_view text, const std::string& source) {
   PositionTable table{text, source};
   std::vector<AddedPoint> points = read_rows(table);
   if (points.empty()) fail("{} has a header but no points", source);
-  const auto key = [](const AddedPoint& point) { return std::pair{point.frame, point.id}; };
-  std::ranges::stable_sort(points, {}, key);
-  if (const auto twin = std::ranges::adjacent_find(points, {}, key); twin != points.end()) {
-    fail("{}, line {}: id {} already has a place in frame {}, on line {}", source, twin[1].line,
-         twin->id, twin->frame, twin->line);
-  }
+  AddedPoints added = in_order({std::move(points), source});
   if (const auto unknown = table.columns_that_may_be_frames(); !unknown.empty()) {
     log().warn("{}: all points start in frame 0; if '{}' tells their frames, name it 'frame'",
                source, fmt::join(unknown, "' or '"));
   }
-  return {std::move(points), source};
+  return added;
 }
 
 AddedPoints read_points(const std::filesystem::path& file) {
@@ -66,7 +76,7 @@ std::string where_given(const AddedPoints& added, const AddedPoint& point) {
 void check_inside(const AddedPoints& added, int width, int height) {
   for (const AddedPoint& point : added.points) {
     const auto [x, y] = point.position;
-    if (x < -0.5 || y < -0.5 || x > width - 0.5 || y > height - 0.5) {
+    if (!(x >= -0.5 && y >= -0.5 && x <= width - 0.5 && y <= height - 0.5)) {
       fail("{}: the point ({}, {}) is outside the {}x{} picture", where_given(added, point), x, y,
            width, height);
     }

@@ -5,7 +5,10 @@
 
 namespace flowtrack {
 
-/// In order of frame, then id. Throws an Error that names the line and the cause.
+/// By frame, then id. Throws if a point has two places in one frame.
+AddedPoints in_order(AddedPoints added);
+
+/// Throws an Error that names the line and the cause.
 AddedPoints parse_points(std::string_view text, const std::string& source);
 
 /// Where the user wrote `point`, for messages.

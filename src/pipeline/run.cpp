@@ -101,6 +101,9 @@ Needs needs_of(const RunOptions& options, bool wants_drawing) {
 Report run(const media::Location& location, const RunOptions& options, const RunHooks& hooks) {
   const Clock::time_point started = Clock::now();
   validate(options);
+  if (!needs_of(options).points && !(options.mask.empty() && options.added.points.empty()))
+    fail<UsageError>(
+        "points and a mask are for a run that tracks points, and not dense flow alone");
   OutputSet files{options, location};
   const auto names = names_of(options.outputs);
   Report report{.input = location.name, .outputs = {names.begin(), names.end()}};
@@ -118,7 +121,7 @@ Report run(const media::Location& location, const RunOptions& options, const Run
     if (OutputFile* file = files.file(options.outputs.report))
       file->write(to_text(to_json(report, options)));
     files.commit(hooks.before_commit);
-  } catch (const Error& error) {
+  } catch (const std::exception& error) {
     // A live source cannot be read again, so what was written of it outlives a failure.
     const auto kept = report.live ? files.keep_recordings() : std::vector<std::string>{};
     if (kept.empty()) throw;

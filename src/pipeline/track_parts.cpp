@@ -42,12 +42,11 @@ media::Mask read_mask(const std::string& file, const Frame& shape) {
 class TrackStage final : public Stage {
  public:
   explicit TrackStage(const Run& run)
-      : added_{run.options.added},
+      : added_{in_order(run.options.added)},
         options_{with_room_for_added_points(run.options, bool{run.hooks.steer})},
         tracker_{run.context, options_} {
     const Frame& shape = run.input.shape();
     check_inside(added_, shape.width, shape.height);
-    std::ranges::stable_sort(added_.points, {}, &AddedPoint::frame);
     if (!run.options.mask.empty()) tracker_.set_mask(read_mask(run.options.mask, shape).frame());
   }
 

@@ -72,6 +72,15 @@ TEST_P(Runs, ApplyEachEditInItsFrame) {
   EXPECT_NEAR(late.x, 72, 0.1);
 }
 
+TEST_P(Runs, RefusePointsThatTheyWouldMergeOrIgnore) {
+  RunOptions options{.compute = compute()};
+  options.added.points = {{.position = {30, 30}}, {.position = {60, 40}}};
+  EXPECT_THAT([&] { run(input_, options); },
+              testing::ThrowsMessage<Error>(testing::StartsWith("points[1]: id 0 already")));
+  options.task = Task::flow;
+  EXPECT_THROW(run(input_, options), UsageError);
+}
+
 TEST_P(Runs, ThatAHookFailsLeaveNoOutput) {
   const RunOptions options{.outputs = {.video = here_ / "o.mp4"}, .compute = compute()};
   const auto broken = [](const auto&...) { throw std::range_error{"broken"}; };
