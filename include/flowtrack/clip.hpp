@@ -3,6 +3,7 @@
 //   flowtrack::Clip clip{"street.mp4"};
 //   for (std::int64_t number = clip.size() - 1; number >= 0; --number) use(*clip.at(number));
 //
+// Only what a decoder makes up for a damaged frame may differ from one reading to the next.
 // Frames are numbered by decoding them, so the first call that goes further than any before decodes
 // all up to there. Going back seeks, where the file allows it. A Clip is used by one thread at a
 // time.

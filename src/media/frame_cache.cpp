@@ -54,7 +54,8 @@ FrameCache::FrameCache(Location location, const ReadOptions& options, std::size_
 bool FrameCache::read(std::int64_t number, InputFrame& frame) {
   if (number < 0) return false;
   // Whoever steps back will go on so, and each step would cost a seek.
-  const bool steps_back = std::exchange(last_wanted_, number) == number + 1;
+  const std::int64_t step_back = std::exchange(last_wanted_, number) - number;
+  const bool steps_back = step_back > 0 && step_back < capacity_ / 2;
   if (number >= std::ssize(records_)) {
     scout_up_to(number);
   } else if (!kept_.contains(number)) {
@@ -108,10 +109,13 @@ bool FrameCache::reread(std::int64_t from, std::int64_t first, std::int64_t last
   }
   for (InputFrame frame; next_reread_ <= last; ++next_reread_) {
     const bool is_read = rereader_->read(frame);
-    if (!is_read && !has_skipped_) fail("{} has changed while it was read", location_.name);
-    if (!is_read) return false;
-    if (next_reread_ < first) continue;
-    if (has_skipped_ && hash_of(frame) != records_[next_reread_].hash) return false;
+    if (is_read && next_reread_ < first) continue;
+    if (!is_read || hash_of(frame) != records_[next_reread_].hash) {
+      if (has_skipped_) return false;
+      // A decoder's threads do not always patch damage alike.
+      if (!is_read || scout_.status().damage == 0)
+        fail("{} has changed while it was read", location_.name);
+    }
     keep(frame, next_reread_, last);
   }
   return true;

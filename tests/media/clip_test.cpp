@@ -75,6 +75,16 @@ TEST_P(ClipOf, GivesAForwardReadsFramesBackwardsAndInAnyOrder) {
   EXPECT_FALSE(clip.damaged());
 }
 
+TEST(Clip, NoticesAFileThatHasChanged) {
+  const Scratch here;
+  here.make_clip("a.mp4");
+  Clip clip{here / "a.mp4", {}, 0};
+  EXPECT_EQ(clip.size(), 20);
+  here.make_clip("a.mp4", Scratch::kH264, 20, {64, 48});
+  EXPECT_THAT([&] { clip.at(3); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("has changed")));
+}
+
 TEST(Clip, RefusesWhatCannotBeReadTwice) {
   EXPECT_THROW(Clip{"-"}, UsageError);
   EXPECT_THROW((Clip{"demo", {.realtime = true}}), UsageError);
