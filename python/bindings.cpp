@@ -173,6 +173,7 @@ void bind_options(nb::module_& module) {
   nb::class_<RunOptions>{module, "Options"}
       .def_rw("outputs", &RunOptions::outputs)
       .def_rw("mask", &RunOptions::mask)
+      .def_prop_ro("device", [](const RunOptions& options) { return options.compute.device; })
       .def("set_points", set_points);
   module.def("options", make_options);
   module.attr("OF_TRACK") = group::kTrackRun;

@@ -21,6 +21,8 @@ class Outputs:
 class Options:
     outputs: Outputs
     mask: _Path
+    @property
+    def device(self) -> int: ...
     def set_points(self, points: _Path | list[tuple[int, int, float, float]], /) -> None: ...
 
 def options(

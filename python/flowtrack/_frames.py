@@ -55,9 +55,9 @@ def _lend(image: Image) -> object:
 class Tracker:
     """Follows points from each frame to the next.
 
-    The keyword arguments are the command line's tracking options, such as `max_points=1000`. Points
-    are kept only where `mask`, an array or an image file, is not zero. Detected points are numbered
-    from `first_id`.
+    The keyword arguments are the command line's tracking options, such as `max_points=1000`, and
+    `backend`, `device` and `threads`. Points are kept only where `mask`, an array or an image file,
+    is not zero. Detected points are numbered from `first_id`.
     """
 
     events: list[tuple[int, str]]
@@ -70,19 +70,15 @@ class Tracker:
         channels: Channels = "rgb",
         preset: str | None = None,
         config: Path | None = None,
-        backend: Backend = "auto",
-        device: int = 0,
-        threads: int = 0,
         max_added_points: int = 1024,
         first_id: int = 0,
         **options: Option,
     ) -> None:
         self._bgr = _options.is_bgr(channels)
-        self._device = device
         _options.expect(numbers.Integral, max_added_points=max_added_points, first_id=first_id)
         self._lock = threading.Lock()  # the extension works without the GIL
-        options.update(backend=backend, device=device, threads=threads)
         resolved = _options.resolve(_core.OF_TRACKER, options, preset, config)
+        self._device = resolved.device
         self._tracker = _core.Tracker(resolved, max_added_points, first_id)
         self.events = []
         if isinstance(mask, str | os.PathLike):

@@ -320,3 +320,10 @@ def test_gpu_tensors_are_tracked_in_place_after_their_stream(frames, library):
             tensor = module.asarray(frame, **({"device": "cuda"} if library == "torch" else {}))
             found = on_gpu.track((255 - (255 - tensor))[:, 1:])
         np.testing.assert_array_equal(found["x"], on_host.track(frame[:, 1:])["x"])
+
+
+def test_a_tracker_takes_its_hardware_from_a_config(tmp_path):
+    config = tmp_path / "a.toml"
+    config.write_text("backend = 'cpu'\nthreads = 3")
+    assert "3 threads" in flowtrack.Tracker(config=config).device_name
+    assert "1 thread" in flowtrack.Tracker(config=config, threads=1).device_name
