@@ -38,6 +38,7 @@ struct DecodeOptions {
   int decode_memory = 4096;  ///< MiB of GPU memory that they may decode ahead into
 };
 
+/// Names are in lower case.
 struct EncodeOptions {
   std::string
       codec{};  ///< a codec's or an encoder's name; empty is H.264 if the container takes it

@@ -99,7 +99,8 @@ class Tracker {
   ///   if (tracker.in_flight() == Tracker::kMaxInFlight) tracker.collect(result);
   void submit(const Frame& frame, const Canvas* canvas = nullptr);
 
-  /// Blocks until the oldest frame in flight is done, and fills `result`, reusing its storage.
+  /// Blocks until the oldest frame in flight is done, and fills `result`, reusing its storage. With
+  /// canvases and two more frames in flight, it also waits for the next, to start its drawing.
   void collect(TrackedFrame& result);
 
   [[nodiscard]] int in_flight() const;

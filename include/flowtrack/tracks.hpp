@@ -2,8 +2,7 @@
 //
 //   flowtrack::Tracks tracks;
 //   flowtrack::run("ball.mp4", {}, {.on_frame = [&](const auto& f) { tracks.add(f.tracked); }});
-//   for (const flowtrack::Sighting& seen : tracks.trajectory(0)) use(seen.time,
-//   seen.track.position);
+//   for (const auto& seen : tracks.trajectory(0)) use(seen.time, seen.track.position);
 //
 // It takes some 32 bytes a row. Any number of threads may read it while none changes it.
 #pragma once
