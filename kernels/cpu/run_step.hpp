@@ -18,9 +18,10 @@ FT_INLINE void run_step(const Step& step, Range items) {
     for (int i = items.begin; i < items.end; ++i) step(i);
   } else if constexpr (PixelStep<Step>) {
     const Step own = step;  // or a store of a byte might change it, for all the compiler knows
+    const int columns = own.columns();
     for (int y = items.begin; y < items.end; ++y) {
       FT_INDEPENDENT
-      for (int x = 0; x < own.columns(); ++x) own(x, y);
+      for (int x = 0; x < columns; ++x) own(x, y);
     }
   } else if constexpr (WarpStep<Step>) {
     for (int i = items.begin; i < items.end; ++i) step.template run<Lanes>(i);

@@ -1,5 +1,6 @@
 #include "pipeline/pipeline.hpp"
 
+#include <deque>
 #include <utility>
 
 #include "core/histogram.hpp"

@@ -47,7 +47,7 @@ std::uint8_t* FrameStore::take() {
   return free_.pop().value_or(nullptr);
 }
 
-FramePtr FrameStore::keep(const Frame& surface, Stream& stream) {
+FramePtr FrameStore::keep(const Surface& surface, Stream& stream) {
   std::uint8_t* pixels = take();
   if (pixels == nullptr) return nullptr;
   FramePtr frame = own(av_frame_alloc());

@@ -25,7 +25,7 @@ class FrameStore : public std::enable_shared_from_this<FrameStore> {
 
   /// A frame in GPU memory with a finished copy of `surface`. Blocks while the store is full;
   /// null once it is closed.
-  FramePtr keep(const Frame& surface, Stream& stream);
+  FramePtr keep(const Surface& surface, Stream& stream);
 
   void close() { free_.cancel(); }
 

@@ -86,8 +86,7 @@ class NvdecSource::Worker {
     if (source_.strict_ && !needs_no_filter) fail("the frames change size");
     if (source_.strict_ && surface.interlaced && !source_.info.top_field_first)
       fail("only some frames are interlaced");
-    FramePtr frame =
-        needs_no_filter ? store_.keep(surface.frame, *stream_) : download(surface, *stream_);
+    FramePtr frame = needs_no_filter ? store_.keep(surface, *stream_) : download(surface, *stream_);
     if (!frame) throw Unwanted{};
     frame->pts = surface.pts;
     duration_of(*frame) = packet ? packet.mapped().duration : 0;
