@@ -16,10 +16,17 @@
 #define FT_PRAGMA(text) _Pragma(#text)
 #define FT_UNROLL_BY(count) FT_PRAGMA(unroll(count))
 #define FT_NO_UNROLL _Pragma("unroll 1")
+#define FT_VECTOR_LOOP FT_UNROLL
 #else
 #define FT_UNROLL
 #define FT_UNROLL_BY(count)
 #define FT_NO_UNROLL
+// A short loop over arrays. GCC would unroll it before it thinks of vectorising.
+#ifdef __CUDACC__
+#define FT_VECTOR_LOOP
+#else
+#define FT_VECTOR_LOOP _Pragma("GCC unroll 1")
+#endif
 #endif
 
 namespace flowtrack::kernels {

@@ -14,6 +14,7 @@ inline constexpr int kThreads = 128;
 inline constexpr int kTileRows = 8;
 inline constexpr int kScanThreads = 256;
 /// Points take very different times, and a block holds its registers until its last warp is done.
+template <class Step>
 inline constexpr int kWarpsPerBlock = 2;
 
 /// How many blocks of warps share a multiprocessor, and so how many registers a thread may have.
@@ -36,11 +37,12 @@ __global__ void __launch_bounds__(kLanes* kTileRows) each_pixel(const FT_GRID_CO
 }
 
 template <class Step, class Tiling>
-__global__ void __launch_bounds__(kWarpsPerBlock* kLanes, kResidentBlocks<Step, Tiling>)
+__global__ void __launch_bounds__(kWarpsPerBlock<Step>* kLanes, kResidentBlocks<Step, Tiling>)
     each_warp(const FT_GRID_CONSTANT Step step) {
   join_chain();
   // The shuffle tells the compiler that the item, and all that follows from it, is warp-uniform.
-  const int item = __shfl_sync(kWholeWarp, blockIdx.x * kWarpsPerBlock + threadIdx.x / kLanes, 0);
+  const int item =
+      __shfl_sync(kWholeWarp, blockIdx.x * kWarpsPerBlock<Step> + threadIdx.x / kLanes, 0);
   if (item >= step.count()) return;
   step.template run<WarpLanes<Tiling>>(item);
 }
@@ -92,8 +94,8 @@ cudaError_t run_step(const Step& step, Counts* scratch, cudaStream_t stream) {
     const dim3 tiles(divide_up(step.columns(), kLanes), divide_up(step.count(), kTileRows));
     return launch<each_pixel<Step>>(tiles, dim3(kLanes, kTileRows), stream, step);
   } else if constexpr (WarpStep<Step>) {
-    return launch<each_warp<Step, Tiling>>(divide_up(step.count(), kWarpsPerBlock),
-                                           kWarpsPerBlock * kLanes, stream, step);
+    return launch<each_warp<Step, Tiling>>(divide_up(step.count(), kWarpsPerBlock<Step>),
+                                           kWarpsPerBlock<Step> * kLanes, stream, step);
   } else {
     const int blocks = divide_up(step.count(), kScanThreads);
     if (blocks > kScanScratch) return cudaErrorInvalidValue;

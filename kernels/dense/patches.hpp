@@ -5,7 +5,9 @@
 // can work at once.
 #pragma once
 
-#include "kernels/image/pyramid.hpp"
+#include <cstring>
+
+#include "kernels/common/lanes.hpp"
 
 namespace flowtrack::kernels {
 
@@ -29,20 +31,18 @@ struct Field {
 /// Patch i starts at pixel kPatchStep * (i - 1), so the outer ones hang over the edge.
 FT_INLINE int patches_along(int side) { return (side - 1) / kPatchStep + 2; }
 
-/// A patch of the first picture, to be compared with the second. Brightness is left out.
+/// A patch of the first picture, to be compared with the second. Brightness is left out. Each lane
+/// has a pixel of its upper half and one of its lower.
+template <class L>
 class DensePatch {
  public:
   FT_INLINE DensePatch(const Plane& from, const Plane& to, int left, int top)
-      : from_{from}, to_{to}, left_{left}, top_{top} {}
+      : from_{from}, to_{to}, left_{left}, top_{top}, own_{pixels(0)} {}
 
   /// The variance of the difference at `flow`.
   [[nodiscard]] FT_INLINE float cost(Vec2 flow) const {
-    float sum = 0;
-    float squares = 0;
-    each_difference(flow, [&](const std::uint8_t* /*pixel*/, float difference) {
-      sum += difference;
-      squares = std::fma(difference, difference, squares);
-    });
+    const Halves gap = difference(flow);
+    const auto [sum, squares] = L::sum(std::array{gap[0] + gap[1], product(gap, gap)});
     return (squares - sum * sum / kPixels) / kPixels;
   }
 
@@ -51,30 +51,23 @@ class DensePatch {
     constexpr int kIterations = 6;
     constexpr float kShortStep = 0.05F;
     constexpr float kDamping = kPixels;  // a slope of half a gray level a pixel
-    Mat2 tensor{kDamping, 0, 0, kDamping};
-    Vec2 slopes;
-    each_difference({}, [&](const std::uint8_t* pixel, float /*difference*/) {
-      const Vec2 slope = slope_at(pixel);
-      slopes = slopes + slope;
-      tensor = {std::fma(slope.x, slope.x, tensor.xx), std::fma(slope.x, slope.y, tensor.xy), 0,
-                std::fma(slope.y, slope.y, tensor.yy)};
-    });
-    const Vec2 mean = (1 / kPixels) * slopes;
-    const float xy = tensor.xy - mean.x * slopes.y;
+    Halves dx = slopes(1);
+    Halves dy = slopes(from_.stride);
+    const auto [sum_x, sum_y, xx, xy, yy] = L::sum(std::array{
+        dx[0] + dx[1], dy[0] + dy[1], product(dx, dx), product(dx, dy), product(dy, dy)});
+    const Vec2 mean = (1 / kPixels) * Vec2{sum_x, sum_y};
+    const float cross = xy - mean.x * sum_y;
     const Mat2 solver =
-        inverse({tensor.xx - mean.x * slopes.x, xy, xy, tensor.yy - mean.y * slopes.y});
+        inverse({kDamping + xx - mean.x * sum_x, cross, cross, kDamping + yy - mean.y * sum_y});
+    dx = {dx[0] - mean.x, dx[1] - mean.x};
+    dy = {dy[0] - mean.y, dy[1] - mean.y};
 
     Vec2 found = flow;
     FT_NO_UNROLL
     for (int i = 0; i < kIterations; ++i) {
-      Vec2 pull;
-      float sum = 0;
-      each_difference(found, [&](const std::uint8_t* pixel, float difference) {
-        const Vec2 slope = slope_at(pixel);
-        pull = {std::fma(difference, slope.x, pull.x), std::fma(difference, slope.y, pull.y)};
-        sum += difference;
-      });
-      const Vec2 step = 2 * (solver * (pull - sum * mean));
+      const Halves gap = difference(found);
+      const auto pull = L::sum(std::array{product(gap, dx), product(gap, dy)});
+      const Vec2 step = 2 * (solver * Vec2{pull[0], pull[1]});
       found = found - step;
       if (!within(found, flow, kPatchSide)) return flow;
       if (within(step, {}, kShortStep)) break;
@@ -83,36 +76,49 @@ class DensePatch {
   }
 
  private:
+  using Float = typename L::Float;
+  using Halves = std::array<Float, 2>;
   static constexpr float kPixels = kPatchSide * kPatchSide;
 
-  /// Twice the slope.
-  [[nodiscard]] FT_INLINE Vec2 slope_at(const std::uint8_t* pixel) const {
-    return as_vec2(pixel[1] - pixel[-1], pixel[from_.stride] - pixel[-from_.stride]);
+  FT_INLINE static Float product(const Halves& a, const Halves& b) {
+    return L::fma(a[0], b[0], a[1] * b[1]);
   }
 
-  /// Calls `visit` with each pixel of the patch, and the second picture less it at `flow`.
-  template <class Visit>
-  FT_INLINE void each_difference(Vec2 flow, Visit visit) const {
+  FT_INLINE static Halves load(const std::uint8_t* corner, int stride) {
+    return {L::template load_pixels<kPatchSide>(corner, stride),
+            L::template load_pixels<kPatchSide>(corner + kPatchSide / 2 * stride, stride)};
+  }
+
+  [[nodiscard]] FT_INLINE Halves pixels(int offset) const {
+    return load(from_.at(left_, top_) + offset, from_.stride);
+  }
+
+  /// Twice the slope towards the pixels so many bytes on.
+  [[nodiscard]] FT_INLINE Halves slopes(int offset) const {
+    const Halves after = pixels(offset);
+    const Halves before = pixels(-offset);
+    return {after[0] - before[0], after[1] - before[1]};
+  }
+
+  /// The second picture at `flow`, less the patch.
+  [[nodiscard]] FT_INLINE Halves difference(Vec2 flow) const {
     const Between at{to_, as_vec2(left_, top_) + flow, kPatchSide};
-    std::array<float, kPatchSide> upper{};
+    const auto [u, v] = at.share;
+    const std::array weights{(1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v};
+    Halves gap{0.0F - own_[0], 0.0F - own_[1]};
     FT_UNROLL
-    for (int x = 0; x < kPatchSide; ++x) upper[x] = mix(at.pixel[x], at.pixel[x + 1], at.share.x);
-    for (int y = 0; y < kPatchSide; ++y) {
-      const std::uint8_t* own = from_.at(left_, top_ + y);
-      const std::uint8_t* below = at.pixel + std::ptrdiff_t{y + 1} * to_.stride;
-      FT_UNROLL
-      for (int x = 0; x < kPatchSide; ++x) {
-        const float lower = mix(below[x], below[x + 1], at.share.x);
-        visit(own + x, mix(upper[x], lower, at.share.y) - static_cast<float>(own[x]));
-        upper[x] = lower;
-      }
+    for (int i = 0; i < 4; ++i) {
+      const Halves corner = load(at.pixel + (i / 2 * to_.stride + i % 2), to_.stride);
+      gap = {L::fma(corner[0], weights[i], gap[0]), L::fma(corner[1], weights[i], gap[1])};
     }
+    return gap;
   }
 
   const Plane& from_;
   const Plane& to_;
   int left_;
   int top_;
+  Halves own_;
 };
 
 /// One item per patch: takes the best of its own and four neighbours' vectors, and improves it.
@@ -126,12 +132,13 @@ struct SearchPatches {
 
   [[nodiscard]] FT_INLINE int count() const { return patches.size(); }
 
-  FT_INLINE void operator()(int item) const {
+  template <class L>
+  FT_INLINE void run(int item) const {
     constexpr float kSameGuess = 0.5F;  // pixels
     constexpr float kClearlyBetter = 0.98F;
     const int column = item % patches.width;
     const int row = item / patches.width;
-    const DensePatch patch{from, to, kPatchStep * (column - 1), kPatchStep * (row - 1)};
+    const DensePatch<L> patch{from, to, kPatchStep * (column - 1), kPatchStep * (row - 1)};
     const int pitch = from_level_above ? kPatchStep / 2 : 1;
     const auto guess = [&](int dx, int dy) {
       if (guesses.size() == 0) return Vec2{};
@@ -156,35 +163,70 @@ struct SearchPatches {
     // A patch that is carried out of the picture has nothing to be compared with.
     const bool seen = to.contains(as_vec2(kPatchStep * column, kPatchStep * row) + best);
     const bool settled = !from_level_above && within(best, guess(0, 0), 0);
-    patches.values[item] = seen && !settled ? patch.descend(best) : seen ? best : guess(0, 0);
+    const Vec2 found = seen && !settled ? patch.descend(best) : seen ? best : guess(0, 0);
+    L::once([&] { patches.values[item] = found; });
   }
 };
 
-/// One item per pixel: the mean of its four patches' vectors, each weighted by how well it fits.
+/// One item per cell, whose pixels share four patches: the mean of their vectors, each weighted by
+/// how well it fits the pixel.
 struct BlendPatches {
   Plane from;
   Plane to;
   Field<Vec2> patches;
   Field<Vec2> flow;
 
-  [[nodiscard]] FT_INLINE int count() const { return flow.size(); }
+  [[nodiscard]] FT_INLINE int count() const { return (patches.width - 1) * (patches.height - 1); }
 
   FT_INLINE void operator()(int item) const {
-    const int x = item % flow.width;
-    const int y = item / flow.width;
     constexpr float kLeastResidual = 0.5F;
-    Vec2 sum;
-    float weights = 0;
-    FT_UNROLL
-    for (int i = 0; i < 4; ++i) {
-      const Vec2 vector = patches.at(x / kPatchStep + i % 2, y / kPatchStep + i / 2);
-      const float residual =
-          bilinear(to, as_vec2(x, y) + vector) - static_cast<float>(*from.at(x, y));
-      const float weight = 1 / (kLeastResidual + std::abs(residual));
-      sum = sum + weight * vector;
-      weights += weight;
+    const int column = item % (patches.width - 1);
+    const int row = item / (patches.width - 1);
+    const int left = kPatchStep * column;
+    const int top = kPatchStep * row;
+    const Cell own = load(from.at(left, top), from.stride);
+    Cell sum_x{};
+    Cell sum_y{};
+    Cell weights{};
+    for (int patch = 0; patch < 4; ++patch) {
+      const Vec2 vector = patches.at(column + patch % 2, row + patch / 2);
+      const Between at{to, as_vec2(left, top) + vector, kPatchStep};
+      const std::array corners{load(at.pixel, to.stride), load(at.pixel + 1, to.stride),
+                               load(at.pixel + to.stride, to.stride),
+                               load(at.pixel + to.stride + 1, to.stride)};
+      FT_VECTOR_LOOP
+      for (int i = 0; i < kPixels; ++i) {
+        const float gray = mix(mix(corners[0][i], corners[1][i], at.share.x),
+                               mix(corners[2][i], corners[3][i], at.share.x), at.share.y);
+        const float weight = 1 / (kLeastResidual + std::abs(gray - static_cast<float>(own[i])));
+        sum_x[i] = std::fma(weight, vector.x, sum_x[i]);
+        sum_y[i] = std::fma(weight, vector.y, sum_y[i]);
+        weights[i] += weight;
+      }
     }
-    flow.values[item] = (1 / weights) * sum;
+    FT_VECTOR_LOOP
+    for (int i = 0; i < kPixels; ++i) weights[i] = 1 / weights[i];
+    FT_UNROLL
+    for (int i = 0; i < kPixels; ++i) {
+      const int x = left + i % kPatchStep;
+      const int y = top + i / kPatchStep;
+      if (x < flow.width && y < flow.height) flow.at(x, y) = weights[i] * Vec2{sum_x[i], sum_y[i]};
+    }
+  }
+
+ private:
+  static constexpr int kPixels = kPatchStep * kPatchStep;
+  using Cell = std::array<float, kPixels>;
+
+  FT_INLINE static Cell load(const std::uint8_t* corner, int stride) {
+    std::array<std::uint8_t, kPixels> bytes;
+    FT_UNROLL
+    for (int y = 0; y < kPatchStep; ++y)
+      std::memcpy(&bytes[y * kPatchStep], corner + y * stride, kPatchStep);
+    Cell cell;
+    FT_VECTOR_LOOP
+    for (int i = 0; i < kPixels; ++i) cell[i] = bytes[i];
+    return cell;
   }
 };
 
