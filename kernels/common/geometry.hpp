@@ -18,6 +18,12 @@ FT_INLINE Vec2 operator-(Vec2 a, Vec2 b) { return {a.x - b.x, a.y - b.y}; }
 FT_INLINE Vec2 operator*(float scale, Vec2 a) { return {scale * a.x, scale * a.y}; }
 FT_INLINE float dot(Vec2 a, Vec2 b) { return std::fma(a.x, b.x, a.y * b.y); }
 FT_INLINE float length(Vec2 a) { return std::sqrt(dot(a, a)); }
+/// 1 / sqrt(x) to 0.2%, by halving the exponent and one step of Newton's method. That is enough for
+/// a weight, rounds alike on every device, and takes a quarter of the time.
+FT_INLINE float rough_inverse_root(float x) {
+  const auto guess = std::bit_cast<float>(0x5F375A86 - (std::bit_cast<int>(x) >> 1));
+  return guess * std::fma(-0.5F * x * guess, guess, 1.5F);
+}
 FT_INLINE Vec2 as_vec2(int x, int y) { return {static_cast<float>(x), static_cast<float>(y)}; }
 /// False for NaN, so a computation that has diverged is never near anything.
 FT_INLINE bool within(Vec2 a, Vec2 b, float distance) {

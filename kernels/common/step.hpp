@@ -24,6 +24,24 @@ concept PixelStep = requires(const Step& step) {
   step(0, 0);
 };
 
+/// The size of a tile, with its halo.
+struct TileShape {
+  int columns = 0;
+  int rows = 0;
+};
+
+/// `step.run_tile(item, tile)` for each of `count(shape)` tiles, in several passes through
+/// `floats(shape)` of fast memory. The result must not depend on the shape. A `tile` offers:
+///
+///   shape(), memory()
+///   each(top, bottom, body)   `body(i, row)` for i below half its columns, in those of its rows.
+///   No
+///                             call reads what another writes, and all end before the next pass
+template <class Step>
+concept TileStep = requires(const Step& step) {
+  step.floats(TileShape{});
+};
+
 /// A prefix sum, which gives rows and ids an order that does not hang on timing. `measure(item)`
 /// returns Counts. `place(item, own, before, total)` then gets the item's own, their sum over the
 /// items before it, and over all. `measure` may be called again meanwhile, so it must not read what
@@ -35,7 +53,7 @@ concept ScanStep = requires(const Step& step) {
 
 /// `step.run<Lanes>(item)` runs on 32 lanes; see lanes.hpp.
 template <class Step>
-concept WarpStep = !ThreadStep<Step> && !PixelStep<Step> && !ScanStep<Step>;
+concept WarpStep = !ThreadStep<Step> && !PixelStep<Step> && !TileStep<Step> && !ScanStep<Step>;
 
 using Counts = std::array<int, 7>;
 

@@ -11,6 +11,26 @@
 
 namespace flowtrack::kernels::cpu {
 
+/// It fits a core's own cache.
+struct CpuTile {
+  static constexpr TileShape shape() { return {128, 96}; }
+  [[nodiscard]] float* memory() const { return floats; }
+
+  template <class Body>
+  FT_INLINE static void each(int top, int bottom, Body body) {
+    constexpr int kHalf = shape().columns / 2;
+    for (int row = top; row < bottom; ++row) {
+      FT_INDEPENDENT
+      for (int i = 0; i < kHalf; ++i) body(i, row);
+    }
+  }
+
+  float* floats;
+};
+
+/// At least so many, which last until this thread's next call.
+float* tile_memory(int floats);
+
 /// A scan must be given all of its items at once.
 template <class Lanes, class Step>
 FT_INLINE void run_step(const Step& step, Range items) {
@@ -23,6 +43,10 @@ FT_INLINE void run_step(const Step& step, Range items) {
       FT_INDEPENDENT
       for (int x = 0; x < columns; ++x) own(x, y);
     }
+  } else if constexpr (TileStep<Step>) {
+    const Step own = step;
+    const CpuTile tile{tile_memory(step.floats(CpuTile::shape()))};
+    for (int i = items.begin; i < items.end; ++i) own.run_tile(i, tile);
   } else if constexpr (WarpStep<Step>) {
     for (int i = items.begin; i < items.end; ++i) step.template run<Lanes>(i);
   } else {

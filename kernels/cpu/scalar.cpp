@@ -70,6 +70,12 @@ const KernelSet& scalar_kernels() {
   return kSet;
 }
 
+float* tile_memory(int floats) {
+  thread_local std::vector<float> memory;
+  memory.resize(std::max<std::size_t>(memory.size(), floats));
+  return memory.data();
+}
+
 void fill_border(const Plane& level) {
   for (int y = 0; y < level.height; ++y) {
     std::memset(level.at(-kBorder, y), *level.at(0, y), kBorder);

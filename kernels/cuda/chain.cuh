@@ -26,7 +26,8 @@ __device__ __forceinline__ void join_chain() {
 }
 
 template <auto Kernel, class... Arguments>
-cudaError_t launch(dim3 blocks, dim3 threads, cudaStream_t stream, const Arguments&... arguments) {
+cudaError_t launch_sharing(dim3 blocks, dim3 threads, unsigned shared_bytes, cudaStream_t stream,
+                           const Arguments&... arguments) {
   if (blocks.x == 0 || blocks.y == 0) return cudaSuccess;
   // Code that was compiled for an older GPU does not wait, so it must not start early.
   thread_local const bool waits = [] {
@@ -35,8 +36,13 @@ cudaError_t launch(dim3 blocks, dim3 threads, cudaStream_t stream, const Argumen
   }();
   cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
   early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{blocks, threads, 0, stream, &early, waits ? 1U : 0U};
+  const cudaLaunchConfig_t config{blocks, threads, shared_bytes, stream, &early, waits ? 1U : 0U};
   return cudaLaunchKernelEx(&config, Kernel, arguments...);
+}
+
+template <auto Kernel, class... Arguments>
+cudaError_t launch(dim3 blocks, dim3 threads, cudaStream_t stream, const Arguments&... arguments) {
+  return launch_sharing<Kernel>(blocks, threads, 0, stream, arguments...);
 }
 
 }  // namespace flowtrack::kernels::cuda

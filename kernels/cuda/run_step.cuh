@@ -1,8 +1,9 @@
-// Launching a step with a thread or a warp for each item, or as a prefix sum.
+// Launching a step with a thread, a warp or a block for each item, or as a prefix sum.
 #pragma once
 
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
+#include <utility>
 
 #include "kernels/cuda/chain.cuh"
 #include "kernels/cuda/launch.hpp"
@@ -45,6 +46,55 @@ __global__ void __launch_bounds__(kWarpsPerBlock<Step>* kLanes, kResidentBlocks<
       __shfl_sync(kWholeWarp, blockIdx.x * kWarpsPerBlock<Step> + threadIdx.x / kLanes, 0);
   if (item >= step.count()) return;
   step.template run<WarpLanes<Tiling>>(item);
+}
+
+/// A warp for a row, in shared memory.
+struct BlockTile {
+  static constexpr int kWarps = 32;
+
+  [[nodiscard]] __host__ __device__ TileShape shape() const { return {2 * kLanes, rows}; }
+  [[nodiscard]] __device__ static float* memory() {
+    extern __shared__ float tile_memory[];
+    return tile_memory;
+  }
+
+  template <class Body>
+  __device__ static void each(int top, int bottom, Body body) {
+    for (int row = top + threadIdx.y; row < bottom; row += kWarps) body(threadIdx.x, row);
+    __syncthreads();
+  }
+
+  int rows;
+};
+
+template <class Step>
+__global__ void __launch_bounds__(kLanes* BlockTile::kWarps)
+    each_tile(const FT_GRID_CONSTANT Step step, BlockTile tile) {
+  join_chain();
+  step.run_tile(blockIdx.x, tile);
+}
+
+/// Tall tiles waste the least on their halos, but short ones keep the GPU busy with a small
+/// picture.
+template <class Step>
+cudaError_t launch_tiles(const Step& step, cudaStream_t stream) {
+  int gpu = 0;
+  int most_bytes = 0;
+  int multiprocessors = 0;
+  cudaGetDevice(&gpu);
+  cudaDeviceGetAttribute(&most_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu);
+  cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, gpu);
+  const auto bytes = [&](int rows) {
+    return step.floats(BlockTile{rows}.shape()) * int{sizeof(float)};
+  };
+  BlockTile tile{2 * Step::kHalo + 1};
+  while (bytes(tile.rows + 1) <= most_bytes && step.count(tile.shape()) > multiprocessors)
+    ++tile.rows;
+  thread_local int allowed_on = -1;
+  if (std::exchange(allowed_on, gpu) != gpu)
+    cudaFuncSetAttribute(each_tile<Step>, cudaFuncAttributeMaxDynamicSharedMemorySize, most_bytes);
+  return launch_sharing<each_tile<Step>>(step.count(tile.shape()), dim3(kLanes, BlockTile::kWarps),
+                                         bytes(tile.rows), stream, step, tile);
 }
 
 using BlockReduce = cub::BlockReduce<Counts, kScanThreads>;
@@ -93,6 +143,8 @@ cudaError_t run_step(const Step& step, Counts* scratch, cudaStream_t stream) {
   } else if constexpr (PixelStep<Step>) {
     const dim3 tiles(divide_up(step.columns(), kLanes), divide_up(step.count(), kTileRows));
     return launch<each_pixel<Step>>(tiles, dim3(kLanes, kTileRows), stream, step);
+  } else if constexpr (TileStep<Step>) {
+    return launch_tiles(step, stream);
   } else if constexpr (WarpStep<Step>) {
     return launch<each_warp<Step, Tiling>>(divide_up(step.count(), kWarpsPerBlock<Step>),
                                            kWarpsPerBlock<Step> * kLanes, stream, step);

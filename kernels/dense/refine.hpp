@@ -4,143 +4,220 @@
 // field's own gradient. Each round warps, linearises with fixed robust weights, and relaxes.
 #pragma once
 
+#include "kernels/common/step.hpp"
 #include "kernels/dense/patches.hpp"
 
 namespace flowtrack::kernels {
 
-/// The two pictures, once the second is warped onto the first.
-struct alignas(8) Overlaid {
-  float mean;
-  float change;
-};
+/// A pixel of a tile and its neighbours. Each row has its even columns before its odd ones, so that
+/// the pixels of one colour of a checkerboard lie side by side.
+class TilePixel {
+ public:
+  enum Value : std::uint8_t {
+    flow_x,
+    flow_y,
+    mean,    ///< of the two pictures, once the second is warped onto the first
+    change,  ///< from the first to that
+    xx,      ///< the data term: matrix * flow = target
+    xy,
+    yy,
+    target_x,
+    target_y,
+    smoothness,  ///< the weight of its ties to the pixels right of it and below
+  };
+  static constexpr int kValues = smoothness + 1;
 
-/// A pixel's data term: matrix * flow = target.
-struct alignas(8) DataTerm {
-  float xx;
-  float xy;
-  float yy;
-  float smoothness;  ///< the weight of its ties to the pixels right of it and below
-  Vec2 target;
-};
-
-/// One item per pixel.
-struct WarpPicture {
-  Plane from;
-  Plane to;
-  Field<Vec2> flow;
-  Field<Overlaid> overlaid;
-
-  [[nodiscard]] FT_INLINE int count() const { return flow.size(); }
-
-  FT_INLINE void operator()(int item) const {
-    const int x = item % flow.width;
-    const int y = item / flow.width;
-    const auto own = static_cast<float>(*from.at(x, y));
-    const float warped = bilinear(to, as_vec2(x, y) + flow.values[item]);
-    overlaid.values[item] = {0.5F * (own + warped), warped - own};
+  /// With room for a neighbour at either end.
+  FT_INLINE static constexpr int pitch(TileShape shape) { return shape.columns / 2 + 2; }
+  FT_INLINE static constexpr int floats(TileShape shape) {
+    return 2 * kValues * pitch(shape) * shape.rows;
   }
-};
 
-/// One item per pixel.
-struct LineariseFlow {
-  Field<Vec2> flow;
-  Field<Overlaid> overlaid;
-  Field<DataTerm> terms;
+  /// The pixel in column 2 i + parity.
+  template <class Tile>
+  FT_INLINE TilePixel(const Tile& tile, int i, int parity, int row)
+      : pitch_{pitch(tile.shape())},
+        parity_{parity},
+        place_{tile.memory() + (2 * kValues * pitch_ * row + i + 1)} {}
 
-  [[nodiscard]] FT_INLINE int count() const { return flow.size(); }
-
-  FT_INLINE void operator()(int item) const {
-    constexpr float kBrightnessWeight = 0.15F;
-    constexpr float kGradientWeight = 0.5F;
-    const int x = item % flow.width;
-    const int y = item / flow.width;
-    const auto at = [&](int dx, int dy) { return overlaid.nearest(x + dx, y + dy); };
-    const Overlaid here = at(0, 0);
-    const Vec2 slope = 0.5F * Vec2{at(1, 0).mean - at(-1, 0).mean, at(0, 1).mean - at(0, -1).mean};
-    const Vec2 vector = flow.values[item];
-
-    DataTerm term{0, 0, 0, smoothness(x, y, slope), {}};
-    if (Plane{.width = flow.width, .height = flow.height}.contains(as_vec2(x, y) + vector)) {
-      const float cross =
-          0.25F * (at(1, 1).mean - at(-1, 1).mean - at(1, -1).mean + at(-1, -1).mean);
-      const Constraint brightness{slope, here.change};
-      const Constraint across{{0.25F * (at(2, 0).mean + at(-2, 0).mean) - 0.5F * here.mean, cross},
-                              0.5F * (at(1, 0).change - at(-1, 0).change)};
-      const Constraint down{{cross, 0.25F * (at(0, 2).mean + at(0, -2).mean) - 0.5F * here.mean},
-                            0.5F * (at(0, 1).change - at(0, -1).change)};
-      brightness.add_to(term, vector, kBrightnessWeight * robust_weight(brightness.error()));
-      const float weight = kGradientWeight * robust_weight(across.error() + down.error());
-      across.add_to(term, vector, weight);
-      down.add_to(term, vector, weight);
-    }
-    terms.values[item] = term;
+  FT_INLINE float& operator()(Value value, int dx = 0, int dy = 0) const {
+    const int column = parity_ + dx;
+    return place_[(2 * (kValues * dy + value) + (column & 1)) * pitch_ + (column >> 1)];
+  }
+  [[nodiscard]] FT_INLINE Vec2 flow(int dx = 0, int dy = 0) const {
+    return {(*this)(flow_x, dx, dy), (*this)(flow_y, dx, dy)};
+  }
+  FT_INLINE void set_flow(Vec2 flow) const {
+    (*this)(flow_x) = flow.x;
+    (*this)(flow_y) = flow.y;
   }
 
  private:
+  int pitch_;
+  int parity_;
+  float* place_;
+};
+
+/// One round, from one field to another.
+struct RefineFlow {
+  static constexpr int kHalfSweeps = 6;
+  /// Each half sweep reaches a pixel further, and the data term two.
+  static constexpr int kHalo = kHalfSweeps + 2;
+
+  Plane from;
+  Plane to;
+  Field<Vec2> flow;
+  Field<Vec2> refined;
+
+  [[nodiscard]] FT_INLINE static int floats(TileShape shape) { return TilePixel::floats(shape); }
+  [[nodiscard]] FT_INLINE int count(TileShape shape) const {
+    return abreast(shape) * divide_up(flow.height, shape.rows - 2 * kHalo);
+  }
+
+  template <class Tile>
+  FT_INLINE void run_tile(int item, const Tile& tile) const {
+    const TileShape shape = tile.shape();
+    const int left = item % abreast(shape) * (shape.columns - 2 * kHalo) - kHalo;
+    const int top = item / abreast(shape) * (shape.rows - 2 * kHalo) - kHalo;
+    // Rows up to `halo` around the tile's own, and up to `outside` around the picture. Columns are
+    // all worked on; what the outer ones get wrong does not reach the tile's own in time.
+    const auto pass = [&](int halo, int outside, int parities, const auto& work) {
+      const int first = larger(kHalo - halo, -top - outside);
+      const int end = smaller(shape.rows - kHalo + halo, flow.height + outside - top);
+      // Both parities are rows of their own; one alone alternates, as a checkerboard's colour does.
+      const int split = parities == 2 ? 1 : 0;
+      tile.each(first << split, end << split, [&](int i, int line) {
+        const int row = line >> split;
+        const int parity = (line + (parities == 2 ? 0 : top + parities)) & 1;
+        work(TilePixel{tile, i, parity, row}, left + 2 * i + parity, top + row);
+      });
+    };
+    pass(kHalo, 2, 2, [&](TilePixel pixel, int x, int y) { warp(pixel, x, y); });
+    pass(kHalfSweeps, 1, 2, [&](TilePixel pixel, int x, int y) { linearise(pixel, x, y); });
+    FT_NO_UNROLL
+    for (int sweep = 0; sweep < kHalfSweeps; ++sweep) {
+      pass(kHalfSweeps - 1 - sweep, 0, sweep % 2,
+           [&](TilePixel pixel, int x, int y) { relax(pixel, x, y); });
+    }
+    const int end = smaller(left + shape.columns - kHalo, flow.width);
+    pass(0, 0, 2, [&](TilePixel pixel, int x, int y) {
+      if (x >= left + kHalo && x < end) refined.at(x, y) = pixel.flow();
+    });
+  }
+
+ private:
+  using enum TilePixel::Value;
+
+  [[nodiscard]] FT_INLINE int abreast(TileShape shape) const {
+    return divide_up(flow.width, shape.columns - 2 * kHalo);
+  }
+
+  /// Beyond the picture, its edge is repeated.
+  FT_INLINE void warp(TilePixel pixel, int x, int y) const {
+    x = clamp(x, 0, flow.width - 1);
+    y = clamp(y, 0, flow.height - 1);
+    const auto own = static_cast<float>(*from.at(x, y));
+    const Vec2 vector = flow.at(x, y);
+    const float warped = bilinear(to, as_vec2(x, y) + vector);
+    pixel.set_flow(vector);
+    pixel(mean) = 0.5F * (own + warped);
+    pixel(change) = warped - own;
+  }
+
   /// slope . (change of flow) + change = 0, scaled so that its error is in pixels.
   struct Constraint {
     FT_INLINE Constraint(Vec2 its_slope, float its_change)
-        : slope{its_slope}, change{its_change}, scale{1 / (dot(slope, slope) + 1)} {}
+        : slope{its_slope}, difference{its_change}, scale{1 / (dot(slope, slope) + 1)} {}
 
-    [[nodiscard]] FT_INLINE float error() const { return scale * change * change; }
+    [[nodiscard]] FT_INLINE float error() const { return scale * difference * difference; }
 
-    FT_INLINE void add_to(DataTerm& term, Vec2 flow, float weight) const {
+    FT_INLINE void add_to(Mat2& matrix, Vec2& target, Vec2 vector, float weight) const {
       const Vec2 weighted = weight * scale * slope;
-      term.xx += weighted.x * slope.x;
-      term.xy += weighted.x * slope.y;
-      term.yy += weighted.y * slope.y;
-      term.target = term.target + (dot(slope, flow) - change) * weighted;
+      const float pull = dot(slope, vector) - difference;
+      matrix = {std::fma(weighted.x, slope.x, matrix.xx), std::fma(weighted.x, slope.y, matrix.xy),
+                0, std::fma(weighted.y, slope.y, matrix.yy)};
+      target = add_scaled(target, pull, weighted);
     }
 
     Vec2 slope;
-    float change;
+    float difference;
     float scale;
   };
 
-  /// Makes a squared error count as its absolute value, unless it is tiny.
-  FT_INLINE static float robust_weight(float squared) {
-    return 1 / std::sqrt(squared + square(0.05F));
+  FT_INLINE static Vec2 add_scaled(Vec2 sum, float scale, Vec2 a) {
+    return {std::fma(scale, a.x, sum.x), std::fma(scale, a.y, sum.y)};
   }
 
-  /// Weaker across the picture's edges, where motions meet.
-  [[nodiscard]] FT_INLINE float smoothness(int x, int y, Vec2 slope) const {
+  /// Makes a squared error count as its absolute value, unless it is tiny.
+  FT_INLINE static float robust_weight(float squared, float tiny) {
+    return rough_inverse_root(squared + square(tiny));
+  }
+
+  /// Whether it lies between 0 and `last`, as 1 or 0. A branch would keep a CPU from vectorising.
+  FT_INLINE static float is_within(float place, int last) {
+    return std::abs(2 * place - static_cast<float>(last)) <= static_cast<float>(last + 1) ? 1 : 0;
+  }
+
+  FT_INLINE void linearise(TilePixel at, int x, int y) const {
+    constexpr float kBrightnessWeight = 0.15F;
+    constexpr float kGradientWeight = 0.5F;
+    constexpr float kTinyError = 0.05F;
     constexpr float kTinyStep = 0.02F;
     constexpr float kEdge = 20;  // gray levels a pixel
-    const Vec2 right = flow.nearest(x + 1, y) - flow.at(x, y);
-    const Vec2 below = flow.nearest(x, y + 1) - flow.at(x, y);
-    return 1 / std::sqrt(dot(right, right) + dot(below, below) + square(kTinyStep)) /
-           (1 + dot(slope, slope) / square(kEdge));
+    const auto slope_of = [&](TilePixel::Value value) {
+      return 0.5F * Vec2{at(value, 1, 0) - at(value, -1, 0), at(value, 0, 1) - at(value, 0, -1)};
+    };
+    const auto bend = [&](int dx, int dy) {
+      return 0.25F * (at(mean, dx, dy) + at(mean, -dx, -dy)) - 0.5F * at(mean);
+    };
+    const float cross = bend(1, 1) - bend(1, -1);
+    const Constraint brightness{slope_of(mean), at(change)};
+    const Constraint across{{bend(2, 0), cross}, slope_of(change).x};
+    const Constraint down{{cross, bend(0, 2)}, slope_of(change).y};
+
+    const Vec2 vector = at.flow();
+    const Vec2 place = as_vec2(x, y);
+    const float is_seen = is_within(place.x + vector.x, flow.width - 1) *
+                          is_within(place.y + vector.y, flow.height - 1);
+    const float weight =
+        is_seen * kGradientWeight * robust_weight(across.error() + down.error(), kTinyError);
+    Mat2 matrix{0, 0, 0, 0};
+    Vec2 target;
+    brightness.add_to(matrix, target, vector,
+                      is_seen * kBrightnessWeight * robust_weight(brightness.error(), kTinyError));
+    across.add_to(matrix, target, vector, weight);
+    down.add_to(matrix, target, vector, weight);
+    at(xx) = matrix.xx;
+    at(xy) = matrix.xy;
+    at(yy) = matrix.yy;
+    at(target_x) = target.x;
+    at(target_y) = target.y;
+
+    // Weaker across the picture's edges, where motions meet.
+    const Vec2 right = at.flow(1, 0) - vector;
+    const Vec2 below = at.flow(0, 1) - vector;
+    at(smoothness) = is_within(place.x, flow.width - 1) * is_within(place.y, flow.height - 1) *
+                     robust_weight(dot(right, right) + dot(below, below), kTinyStep) /
+                     std::fma(dot(brightness.slope, brightness.slope), 1 / square(kEdge), 1.0F);
   }
-};
 
-/// One item per pixel of one colour of a checkerboard, whose neighbours are all of the other.
-struct RelaxFlow {
-  Field<DataTerm> terms;
-  Field<Vec2> flow;
-  int colour;
-
-  [[nodiscard]] FT_INLINE int count() const { return divide_up(flow.width, 2) * flow.height; }
-
-  FT_INLINE void operator()(int item) const {
+  FT_INLINE void relax(TilePixel at, int x, int y) const {
     constexpr float kOverRelaxation = 1.6F;
     constexpr float kInertia = 1e-3F;  // for a pixel that has neither data nor neighbours
-    const int y = item / divide_up(flow.width, 2);
-    const int x = item % divide_up(flow.width, 2) * 2 + (y + colour) % 2;
-    if (x >= flow.width) return;
-    const DataTerm term = terms.at(x, y);
-    const Vec2 own = flow.at(x, y);
-    Vec2 target = term.target + kInertia * own;
+    const Vec2 own = at.flow();
+    Vec2 target = add_scaled({at(target_x), at(target_y)}, kInertia, own);
     float ties = kInertia;
     const auto tie = [&](float weight, Vec2 neighbour) {
-      target = target + weight * neighbour;
+      target = add_scaled(target, weight, neighbour);
       ties += weight;
     };
-    if (x > 0) tie(terms.at(x - 1, y).smoothness, flow.at(x - 1, y));
-    if (y > 0) tie(terms.at(x, y - 1).smoothness, flow.at(x, y - 1));
-    if (x + 1 < flow.width) tie(term.smoothness, flow.at(x + 1, y));
-    if (y + 1 < flow.height) tie(term.smoothness, flow.at(x, y + 1));
-    const Vec2 solved = inverse({term.xx + ties, term.xy, term.xy, term.yy + ties}) * target;
-    flow.at(x, y) = own + kOverRelaxation * (solved - own);
+    const float onwards = at(smoothness);
+    tie(at(smoothness, -1, 0), at.flow(-1, 0));
+    tie(at(smoothness, 0, -1), at.flow(0, -1));
+    tie(x + 1 < flow.width ? onwards : 0, at.flow(1, 0));
+    tie(static_cast<float>(y + 1 < flow.height) * onwards, at.flow(0, 1));
+    const Vec2 solved = inverse({at(xx) + ties, at(xy), at(xy), at(yy) + ties}) * target;
+    at.set_flow(add_scaled(own, kOverRelaxation, solved - own));
   }
 };
 

@@ -5,8 +5,7 @@
 
 namespace flowtrack::kernels {
 
-struct DenseStep : std::variant<SearchPatches, BlendPatches, WarpPicture, LineariseFlow, RelaxFlow,
-                                CheckBothWays> {
+struct DenseStep : std::variant<SearchPatches, BlendPatches, RefineFlow, CheckBothWays> {
   using variant::variant;
 };
 

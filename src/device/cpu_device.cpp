@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "core/thread_pool.hpp"
-#include "kernels/cpu/kernel_set.hpp"
+#include "kernels/cpu/run_step.hpp"
 #include "kernels/dense/steps.hpp"
 #include "kernels/drawing/steps.hpp"
 #include "kernels/image/steps.hpp"
@@ -70,12 +70,14 @@ class CpuStream final : public Stream {
   void share_items(const auto& any, const auto& runner) {
     std::visit(
         [&]<class Step>(const Step& step) {
-          const int grain = kernels::ThreadStep<Step>                             ? 4096
-                            : kernels::PixelStep<Step> || kernels::WarpStep<Step> ? 32
-                                                                                  : step.count();
-          pool_.run(step.count(), grain, [&](int begin, int end, int) {
-            runner(any, {begin, end});
-          });
+          const auto run = [&](int begin, int end, int /*thread*/) { runner(any, {begin, end}); };
+          if constexpr (kernels::TileStep<Step>) {
+            pool_.run(step.count(kernels::cpu::CpuTile::shape()), 1, run);
+          } else if constexpr (kernels::ScanStep<Step>) {
+            run(0, step.count(), 0);
+          } else {
+            pool_.run(step.count(), kernels::ThreadStep<Step> ? 4096 : 32, run);
+          }
         },
         any);
   }

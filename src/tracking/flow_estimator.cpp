@@ -1,6 +1,7 @@
 #include "tracking/flow_estimator.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/dense/steps.hpp"
 
@@ -11,7 +12,6 @@ namespace k = kernels;
 
 constexpr int kLeastSide = 6;   ///< of the top level
 constexpr int kReachAbove = 4;  ///< two patches, in pixels of the level above
-constexpr int kSweeps = 3;
 
 int levels_for(int width, int height) {
   int levels = 1;
@@ -25,13 +25,10 @@ FlowEstimator::FlowEstimator(Device& device, int width, int height)
     : levels_{levels_for(width, height)} {
   const std::size_t pixels = std::size_t{1} * width * height;
   const auto lay_out = [&](Arena& arena) {
-    coarse_ =
-        arena.take<k::Vec2>(std::size_t{1} * k::divide_up(width, 2) * k::divide_up(height, 2));
+    spare_ = arena.take<k::Vec2>(pixels);
     for (k::Vec2*& patches : patches_)
       patches =
           arena.take<k::Vec2>(std::size_t{1} * k::patches_along(width) * k::patches_along(height));
-    overlaid_ = arena.take<k::Overlaid>(pixels);
-    terms_ = arena.take<k::DataTerm>(pixels);
   };
   memory_ = Arena{device.memory, lay_out};
 }
@@ -43,9 +40,14 @@ void FlowEstimator::estimate(const k::Pyramid& from, const k::Pyramid& to, k::Ve
     const k::Plane& first = from.level[level];
     const k::Plane& second = to.level[level];
     const Vectors patches = search(first, second, flow, level, stream);
-    flow = {level == 0 ? result : coarse_, first.width, first.height};
+    // The full size costs three times the rest together, and starts nearest to the answer.
+    const int rounds = level == 0 ? 2 : 3;
+    flow = {rounds % 2 == 0 ? result : spare_, first.width, first.height};
     stream.run(k::BlendPatches{first, second, patches, flow});
-    refine(first, second, flow, level, stream);
+    for (int round = 0; round < rounds; ++round) {
+      const Vectors refined{flow.values == result ? spare_ : result, flow.width, flow.height};
+      stream.run(k::RefineFlow{first, second, std::exchange(flow, refined), refined});
+    }
   }
 }
 
@@ -59,19 +61,6 @@ FlowEstimator::Vectors FlowEstimator::search(const k::Plane& from, const k::Plan
     std::swap(patches, spare);
   }
   return patches;
-}
-
-void FlowEstimator::refine(const k::Plane& from, const k::Plane& to, Vectors flow, int level,
-                           Stream& stream) const {
-  const k::Field<k::Overlaid> overlaid{overlaid_, flow.width, flow.height};
-  const k::Field<k::DataTerm> terms{terms_, flow.width, flow.height};
-  // The full size costs three times the rest together, and starts nearest to the answer.
-  for (int round = 0; round < (level == 0 ? 2 : 3); ++round) {
-    stream.run(k::WarpPicture{from, to, flow, overlaid});
-    stream.run(k::LineariseFlow{flow, overlaid, terms});
-    for (int sweep = 0; sweep < 2 * kSweeps; ++sweep)
-      stream.run(k::RelaxFlow{terms, flow, sweep % 2});
-  }
 }
 
 }  // namespace flowtrack

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/arena.hpp"
-#include "kernels/dense/refine.hpp"
+#include "kernels/dense/patches.hpp"
 
 namespace flowtrack {
 
@@ -22,14 +22,10 @@ class FlowEstimator {
 
   Vectors search(const kernels::Plane& from, const kernels::Plane& to, Vectors above, int level,
                  Stream& stream) const;
-  void refine(const kernels::Plane& from, const kernels::Plane& to, Vectors flow, int level,
-              Stream& stream) const;
 
   int levels_;
-  kernels::Vec2* coarse_ = nullptr;
+  kernels::Vec2* spare_ = nullptr;
   std::array<kernels::Vec2*, 2> patches_{};
-  kernels::Overlaid* overlaid_ = nullptr;
-  kernels::DataTerm* terms_ = nullptr;
   Arena memory_;
 };
 
