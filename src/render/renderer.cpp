@@ -37,6 +37,8 @@ int fitting_trail(int points) {
   return std::clamp(kSegmentsInAll / std::max(points, 1), 2, 20);
 }
 
+}  // namespace
+
 kernels::Yuv as_yuv(const Frame& frame) {
   const bool planar = frame.format == PixelFormat::yuv420;
   kernels::Yuv yuv{as_plane(frame), as_plane(frame, 1), as_plane(frame, planar ? 2 : 1),
@@ -44,8 +46,6 @@ kernels::Yuv as_yuv(const Frame& frame) {
   if (!planar) ++yuv.cr.origin;
   return yuv;
 }
-
-}  // namespace
 
 Renderer::Renderer(Device& device, int detected_points)
     : device_{device}, crowd_{detected_points} {}
@@ -70,9 +70,13 @@ void Renderer::draw(const Frame& target, const Frame& background, const TrackedF
   const float radius = options.point_size > 0 ? static_cast<float>(options.point_size)
                                               : fitting_radius(canvas.width, canvas.height, crowd_);
   const float full_speed = static_cast<float>(std::max(canvas.width, canvas.height)) / 50;
-  stream_->run(kernels::InkTrails{trails_.extend(tracked, trail, *stream_), palette_.data(),
-                                  ink_.data(), canvas.width, canvas.height, trail, radius,
-                                  full_speed, static_cast<kernels::Colouring>(options.colour)});
+  stream_->run(kernels::InkTrails{trails_.extend(tracked, trail, *stream_),
+                                  palette_.data(),
+                                  {ink_.data(), canvas.width, canvas.height},
+                                  trail,
+                                  radius,
+                                  full_speed,
+                                  static_cast<kernels::Colouring>(options.colour)});
   stream_->run(kernels::BlendInk{ink_.data(), as_yuv(canvas)});
   copy_frame(target, canvas, *stream_);
 }

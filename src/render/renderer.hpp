@@ -5,6 +5,9 @@
 
 namespace flowtrack {
 
+/// A YUV frame as the kernels take it.
+kernels::Yuv as_yuv(const Frame& frame);
+
 /// Draws results over pictures of one size, on a device. It needs nothing of whatever made them.
 class Renderer {
  public:
