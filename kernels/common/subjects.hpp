@@ -9,6 +9,7 @@ struct Filter;
 struct Plane;
 struct Pyramid;
 struct Source;
+struct Vec2;
 
 struct DenseStep;
 struct DrawStep;

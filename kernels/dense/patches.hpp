@@ -8,25 +8,13 @@
 #include <cstring>
 
 #include "kernels/common/lanes.hpp"
+#include "kernels/dense/field.hpp"
 
 namespace flowtrack::kernels {
 
 inline constexpr int kPatchSide = 8;
 inline constexpr int kPatchStep = 4;
 static_assert(kPatchSide == 2 * kPatchStep, "each pixel lies in four patches");
-
-template <class T>
-struct Field {
-  T* values = nullptr;
-  int width = 0;
-  int height = 0;
-
-  [[nodiscard]] FT_INLINE int size() const { return width * height; }
-  [[nodiscard]] FT_INLINE T& at(int x, int y) const { return values[y * width + x]; }
-  [[nodiscard]] FT_INLINE T& nearest(int x, int y) const {
-    return at(clamp(x, 0, width - 1), clamp(y, 0, height - 1));
-  }
-};
 
 /// Patch i starts at pixel kPatchStep * (i - 1), so the outer ones hang over the edge.
 FT_INLINE int patches_along(int side) { return (side - 1) / kPatchStep + 2; }

@@ -15,15 +15,19 @@ namespace {
 
 class FlowStage final : public Stage {
  public:
-  FlowStage(DeviceContext& context, const RunOptions& options, const Frame& shape)
-      : engine_{context, shape.width, shape.height, {!options.outputs.kitti.empty()}, true} {}
+  FlowStage(const Run& run, const Frame& shape)
+      : engine_{run.context,
+                shape.width,
+                shape.height,
+                {run.files.kitti.has_value()},
+                run.files.flo || run.files.kitti || run.hooks.on_frame} {}
 
   void submit(Job& job) override {
     const Picture& as_before = job.input.luma_as_before;
     engine_.submit(job.input.tracked(), as_before.empty() ? nullptr : &as_before.frame());
   }
 
-  void collect(Job& job) override { engine_.collect(job.flow); }
+  void collect(Job& job) override { job.device_flow = engine_.collect(job.flow); }
 
  private:
   FlowEngine engine_;
@@ -32,23 +36,14 @@ class FlowStage final : public Stage {
 class FlowViewStage final : public Stage {
  public:
   FlowViewStage(Device& device, const FlowViewOptions& options, const Frame& shape)
-      : device_{device}, view_{options.view}, painter_{shape, options.view, options.full_scale} {}
+      : painter_{device, shape, options} {}
 
   void collect(Job& job) override {
-    Frame picture = job.input.picture.frame();
-    if (picture.on_gpu && view_ != FlowView::colour) {
-      picture = downloaded_.assign(picture, device_.host_memory, *stream_);
-      stream_->finish();
-    }
-    painter_.paint(job.flow, picture, job.flow_view.reshape(painter_.shape(), heap()));
+    painter_.paint(job.flow_view, job.device_flow, job.input.picture.frame());
   }
 
  private:
-  Device& device_;
-  FlowView view_;
   FlowPainter painter_;
-  Picture downloaded_;
-  std::unique_ptr<Stream> stream_ = device_.make_stream();
 };
 
 class FlowSink final : public Sink {
@@ -59,7 +54,7 @@ class FlowSink final : public Sink {
     // A file is named for the earlier of its two frames.
     const std::int64_t number = std::exchange(earlier_, job.input.index);
     const FlowField& flow = job.flow;
-    if (flow.empty()) return;
+    if (job.device_flow == nullptr) return;
     if (const auto& flo = run_.files.flo) flo->write(number, {{flo_header(flow), flo_body(flow)}});
     if (const auto& kitti = run_.files.kitti)
       kitti->write(number, {{media::encode_png(kitti_samples(flow), flow.width, flow.height)}});
@@ -83,7 +78,7 @@ void add_flow_parts(const Run& run, Pipeline& pipeline) {
   if (!run.needs.flow) return;
   const RunOptions& options = run.options;
   const Frame& shape = run.input.shape();
-  pipeline.add<FlowStage>(run.context, options, shape);
+  pipeline.add<FlowStage>(run, shape);
   if (run.needs.flow_view) pipeline.add<FlowViewStage>(pipeline.device, options.flow_view, shape);
   OutputFile* view = run.files.file(options.outputs.flow_video);
   const bool is_picture = has_extension(options.outputs.flow_video, ".png");

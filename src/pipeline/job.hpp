@@ -12,8 +12,9 @@ struct Job {
   media::InputFrame input;
   Steering steering;
   TrackedFrame tracked;
-  FlowField flow;
-  Picture overlay;  ///< on the host, as is `flow_view`
+  FlowField flow;                              ///< without vectors, unless a sink needs them
+  const kernels::Vec2* device_flow = nullptr;  ///< for the stages
+  Picture overlay;                             ///< on the host, as is `flow_view`
   Picture flow_view;
   double latency = 0;
 };

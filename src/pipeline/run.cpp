@@ -48,7 +48,8 @@ void describe(const media::Input& input, Report& report) {
 void process(const media::Location& location, const RunOptions& options, const RunHooks& hooks,
              OutputSet& files, Report& report) {
   const Needs needs = needs_of(options, hooks.wants_drawing);
-  const bool in_colour = needs.overlay || needs.flow_view ||
+  const bool in_colour = needs.overlay ||
+                         (needs.flow_view && options.flow_view.view != FlowView::colour) ||
                          (needs.points && options.tracker.channel != Channel::luma);
   // CUDA takes a while to start. A file can be opened meanwhile, but live frames would go stale.
   const auto opening = std::async(std::launch::async, open_device, options.compute).share();

@@ -2,17 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <opencv2/imgproc.hpp>
+#include <numbers>
+#include <utility>
 
-#include "core/layout.hpp"
+#include "kernels/drawing/steps.hpp"
 #include "render/colour.hpp"
+#include "render/renderer.hpp"
 #include "render/text.hpp"
 
 namespace flowtrack {
 namespace {
 
-constexpr int kWheelRadius = 127;
-constexpr int kWheelSide = 2 * kWheelRadius + 1;
+constexpr int kSamples = 4096;
 
 /// Middlebury's wheel, which gives more room to the hues that the eye tells apart best.
 Rgb wheel_colour(double turn) {
@@ -24,30 +25,32 @@ Rgb wheel_colour(double turn) {
   return hue((sixth + place / kSteps[sixth]) / 6);
 }
 
-cv::Mat plane_of(const Frame& canvas, int plane) {
-  const Extent extent = plane_extent(canvas, plane);
-  return {extent.rows, extent.row_bytes, CV_8U, writable(canvas, plane),
-          static_cast<std::size_t>(canvas.strides[plane])};
+std::vector<unsigned> make_wheel(ColourCoding coding) {
+  constexpr int kRadius = kernels::FlowWheel::kRadius;
+  std::vector<unsigned> wheel;
+  for (int y = -kRadius; y <= kRadius; ++y) {
+    for (int x = -kRadius; x <= kRadius; ++x) {
+      const double turn = std::atan2(y, x) / (2 * std::numbers::pi);
+      const double saturation = std::min(std::hypot(x, y) / kRadius, 1.0);
+      wheel.push_back(
+          to_yuv(mix({1, 1, 1}, wheel_colour(turn < 0 ? turn + 1 : turn), saturation), coding));
+    }
+  }
+  return wheel;
 }
 
-/// The columns of a canvas from the even `left` on.
-Frame part_of(Frame canvas, int left, int width) {
-  canvas.width = width;
-  canvas.planes = {canvas.planes[0] + left, canvas.planes[1] + left / 2,
-                   canvas.planes[2] + left / 2};
+/// The last columns of a canvas, which start at an even one.
+Frame right_part(Frame canvas, int width) {
+  const int left = std::exchange(canvas.width, width) - width;
+  const int chroma = canvas.format == PixelFormat::nv12 ? left : left / 2;
+  canvas.planes = {canvas.planes[0] + left, canvas.planes[1] + chroma, canvas.planes[2] + chroma};
   return canvas;
 }
 
-void copy_picture(const Frame& picture, const Frame& canvas) {
-  for (int plane = 0; plane < (picture.format == PixelFormat::nv12 ? 1 : 3); ++plane) {
-    copy_rows(writable(canvas, plane), canvas.strides[plane], picture.planes[plane],
-              picture.strides[plane], plane_extent(picture, plane));
-  }
-  if (picture.format != PixelFormat::nv12) return;
-  std::array chroma{plane_of(canvas, 1), plane_of(canvas, 2)};
-  cv::split(cv::Mat{chroma[0].size(), CV_8UC2, writable(picture, 1),
-                    static_cast<std::size_t>(picture.strides[1])},
-            chroma.data());
+/// 0 if there is no room for one.
+int legend_radius(const Frame& picture) {
+  const int radius = std::min(picture.width, picture.height) / 16;
+  return radius < 6 ? 0 : radius;
 }
 
 /// The least of 1, 2, 5, 10, 20, ... that is at least `value`.
@@ -62,14 +65,10 @@ float round_up(float value) {
 
 }  // namespace
 
-float FlowScale::update(const FlowField& flow) {
+float FlowScale::update(std::span<const Vec2> samples) {
   constexpr int kFramesBeforeFalling = 60;
-  constexpr std::size_t kSamples = 4096;
-  if (flow.empty()) return scale_;
   std::vector<float> speeds;
-  const std::size_t step = flow.vectors.size() / kSamples | 1;
-  for (std::size_t i = 0; i < flow.vectors.size(); i += step)
-    speeds.push_back(std::hypot(flow.vectors[i].x, flow.vectors[i].y));
+  for (const Vec2 vector : samples) speeds.push_back(std::hypot(vector.x, vector.y));
   const auto high = speeds.begin() + std::ssize(speeds) * 99 / 100;
   std::ranges::nth_element(speeds, high);
 
@@ -83,101 +82,70 @@ float FlowScale::update(const FlowField& flow) {
 }
 
 Frame shape_of_view(const Frame& picture, FlowView view) {
-  return {.format = PixelFormat::yuv420,
+  return {.format = view == FlowView::colour ? PixelFormat::yuv420 : picture.format,
           .width = view == FlowView::both ? 2 * picture.width + picture.width % 2 : picture.width,
           .height = picture.height,
           .colour = picture.colour};
 }
 
-FlowPainter::FlowPainter(const Frame& shape, FlowView view, double full_scale)
-    : shape_{shape_of_view(shape, view)}, view_{view}, full_scale_{static_cast<float>(full_scale)} {
-  for (int y = -kWheelRadius; y <= kWheelRadius; ++y) {
-    for (int x = -kWheelRadius; x <= kWheelRadius; ++x) {
-      const double turn = std::atan2(y, x) / (2 * CV_PI);
-      const double saturation = std::min(std::hypot(x, y) / kWheelRadius, 1.0);
-      wheel_.push_back(to_yuv(mix({1, 1, 1}, wheel_colour(turn < 0 ? turn + 1 : turn), saturation),
-                              shape.colour));
-    }
-  }
+FlowPainter::FlowPainter(Device& device, const Frame& shape, const FlowViewOptions& options)
+    : device_{device},
+      options_{options},
+      ink_{device.memory.allocate<unsigned>(
+          options.view == FlowView::colour ? 0 : std::size_t{1} * shape.width * shape.height)},
+      samples_{device.host_memory.allocate<Vec2>(std::size_t{2} * kSamples)} {
+  const std::vector<unsigned> wheel = make_wheel(shape.colour);
+  wheel_ = device.memory.allocate<unsigned>(wheel.size());
+  stream_->copy(wheel_.data(), wheel.data(), wheel.size());
+  stream_->finish();
 }
 
-void FlowPainter::paint(const FlowField& flow, const Frame& picture, const Frame& canvas) {
-  if (view_ != FlowView::colour) {
-    const Frame left = part_of(canvas, 0, picture.width);
-    copy_picture(picture, left);
-    if (!flow.empty()) paint_arrows(flow, left);
-  }
-  if (view_ != FlowView::arrows) {
-    const Frame right = part_of(canvas, shape_.width - picture.width, picture.width);
-    const float scale = full_scale_ > 0 ? full_scale_ : scale_.update(flow);
-    paint_colours(flow, scale, right);
-    paint_legend(scale, right);
-  }
-}
-
-unsigned FlowPainter::colour_of(Vec2 vector, float scale) const {
-  // Beyond full scale a vector keeps its direction.
-  const float to_table = kWheelRadius / std::max({scale, std::abs(vector.x), std::abs(vector.y)});
-  return wheel_[static_cast<int>(to_table * vector.y + kWheelRadius + 0.5F) * kWheelSide +
-                static_cast<int>(to_table * vector.x + kWheelRadius + 0.5F)];
-}
-
-void FlowPainter::put(const Frame& canvas, int x, int y, Vec2 vector, float scale) const {
-  const unsigned colour = colour_of(vector, scale);
-  writable(canvas, 0)[y * canvas.strides[0] + x] = colour >> 16;
-  if (x % 2 != 0 || y % 2 != 0) return;
-  writable(canvas, 1)[y / 2 * canvas.strides[1] + x / 2] = colour >> 8;
-  writable(canvas, 2)[y / 2 * canvas.strides[2] + x / 2] = colour;
-}
-
-void FlowPainter::paint_colours(const FlowField& flow, float scale, const Frame& canvas) const {
-  cv::parallel_for_({0, flow.height}, [&](const cv::Range& rows) {
-    for (int y = rows.start; y < rows.end; ++y) {
-      for (int x = 0; x < flow.width; ++x)
-        put(canvas, x, y, flow.empty() ? Vec2{} : flow.at(x, y), scale);
-    }
-  });
-}
-
-void FlowPainter::paint_legend(float scale, const Frame& canvas) const {
-  const int radius = std::min(canvas.width, canvas.height) / 16;
-  if (radius < 6) return;
-  const cv::Point centre{radius * 5 / 4,
-                         canvas.height - radius * 5 / 4 - std::max(canvas.height / 18, 18)};
-  for (int y = -radius; y <= radius; ++y) {
-    for (int x = -radius; x <= radius; ++x) {
-      if (std::hypot(x, y) > radius) continue;
-      put(canvas, centre.x + x, centre.y + y, {static_cast<float>(x), static_cast<float>(y)},
-          static_cast<float>(radius));
-    }
-  }
-  cv::circle(plane_of(canvas, 0), centre, radius, cv::Scalar{40}, 1 + radius / 40, cv::LINE_AA);
+void FlowPainter::paint(Picture& target, const kernels::Vec2* flow, const Frame& picture) {
+  const Frame shape = shape_of_view(picture, options_.view);
+  const Frame& result = target.reshape(shape, device_.host_memory);
+  const Frame& canvas = device_.is_host() ? result : resident_.reshape(shape, device_.memory);
+  const Vectors vectors{flow, picture.width, picture.height};
+  const bool has_colours = options_.view != FlowView::arrows;
+  const float scale = has_colours ? scale_for(vectors) : 0;
+  if (has_colours) paint_colours(vectors, scale, right_part(canvas, picture.width));
+  if (options_.view != FlowView::colour) paint_arrows(vectors, picture, canvas);
+  copy_frame(result, canvas, *stream_);
+  stream_->finish();
   const std::string label = fmt::format("rim: {:g} px/frame", scale);
-  draw_text(canvas, {&label, 1}, Corner::bottom_left);
+  if (has_colours && legend_radius(picture) > 0)
+    draw_text(right_part(result, picture.width), {&label, 1}, Corner::bottom_left);
 }
 
-/// At their true length, so the heads are on what has moved.
-void FlowPainter::paint_arrows(const FlowField& flow, const Frame& canvas) const {
-  constexpr int kShift = 4;  // fraction bits of OpenCV's coordinates
+float FlowPainter::scale_for(Vectors flow) {
+  if (options_.full_scale > 0) return static_cast<float>(options_.full_scale);
+  if (flow.values == nullptr) return 1;
+  constexpr int kBytes = sizeof(Vec2);
+  const int step = flow.size() / kSamples | 1;
+  const int count = kernels::divide_up(flow.size(), step);
+  stream_->copy_rows(reinterpret_cast<std::uint8_t*>(samples_.data()), kBytes,
+                     reinterpret_cast<const std::uint8_t*>(flow.values), step * kBytes,
+                     {kBytes, count});
+  stream_->finish();
+  return scale_.update({samples_.data(), samples_.data() + count});
+}
+
+void FlowPainter::paint_colours(Vectors flow, float scale, const Frame& canvas) {
+  const int radius = legend_radius(canvas);
+  const kernels::Vec2 centre = kernels::as_vec2(
+      radius * 5 / 4, canvas.height - radius * 5 / 4 - std::max(canvas.height / 18, 18));
+  stream_->run(kernels::PaintFlow{
+      flow, {wheel_.data()}, scale, centre, static_cast<float>(radius), as_yuv(canvas)});
+}
+
+void FlowPainter::paint_arrows(Vectors flow, const Frame& picture, const Frame& canvas) {
+  Frame left = canvas;
+  left.width = picture.width;
+  copy_frame(left, picture, *stream_);
+  if (flow.values == nullptr) return;
   const int pitch = std::max(std::max(flow.width, flow.height) / 56, 8);
-  const int thickness = 1 + pitch / 28;
-  cv::Mat ink = cv::Mat::zeros(flow.height, flow.width, CV_8U);
-  for (int y = pitch / 2; y < flow.height; y += pitch) {
-    for (int x = pitch / 2; x < flow.width; x += pitch) {
-      const cv::Point2f motion{flow.at(x, y).x, flow.at(x, y).y};
-      const cv::Point tail = cv::Point{x, y} * (1 << kShift);
-      const double head = std::min(0.45, 0.2 * pitch / std::max(cv::norm(motion), 1.0));
-      cv::arrowedLine(ink, tail, tail + cv::Point{motion * (1 << kShift)}, cv::Scalar{255},
-                      thickness, cv::LINE_AA, kShift, head);
-    }
-  }
-  const unsigned colour = to_yuv({1, 0.95, 0.2}, shape_.colour);
-  for (int plane = 0; plane < 3; ++plane) {
-    cv::Mat target = plane_of(canvas, plane);
-    if (plane == 1) cv::resize(ink, ink, target.size(), 0, 0, cv::INTER_AREA);
-    const cv::Mat level{target.size(), CV_8U, cv::Scalar(colour >> (16 - 8 * plane) & 255)};
-    cv::add(target.mul(255 - ink, 1 / 255.0), level.mul(ink, 1 / 255.0), target);
-  }
+  stream_->run(kernels::InkArrows{
+      flow, {ink_.data(), flow.width, flow.height}, pitch, to_yuv({1, 0.95, 0.2}, canvas.colour)});
+  stream_->run(kernels::BlendInk{ink_.data(), as_yuv(left)});
 }
 
 }  // namespace flowtrack

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <vector>
+#include <span>
 
-#include "flowtrack/flow.hpp"
+#include "device/picture.hpp"
 #include "flowtrack/run_options.hpp"
+#include "kernels/drawing/flow_view.hpp"
 
 namespace flowtrack {
 
@@ -11,8 +12,8 @@ namespace flowtrack {
 /// and falls only after the motion has stayed well below it.
 class FlowScale {
  public:
-  /// In pixels a frame.
-  float update(const FlowField& flow);
+  /// In pixels a frame, from vectors all over the picture.
+  float update(std::span<const Vec2> samples);
 
  private:
   float scale_ = 1;
@@ -21,30 +22,31 @@ class FlowScale {
 
 Frame shape_of_view(const Frame& picture, FlowView view);
 
-/// Draws dense flow on the host.
+/// Draws dense flow on a device.
 class FlowPainter {
  public:
-  /// For flow of pictures like `shape`. With a `full_scale` of 0, it follows the motion.
-  FlowPainter(const Frame& shape, FlowView view, double full_scale);
+  /// For the flow of pictures like `shape`.
+  FlowPainter(Device& device, const Frame& shape, const FlowViewOptions& options);
 
-  /// Of the `yuv420` canvas that `paint` needs.
-  [[nodiscard]] const Frame& shape() const { return shape_; }
-
-  /// `picture` is the later of the two frames. Empty flow is drawn as none.
-  void paint(const FlowField& flow, const Frame& picture, const Frame& canvas);
+  /// Blocks until `target` shows `flow`, which is in the device's memory, or null for none.
+  /// `picture` is the later of its two frames.
+  void paint(Picture& target, const kernels::Vec2* flow, const Frame& picture);
 
  private:
-  [[nodiscard]] unsigned colour_of(Vec2 vector, float scale) const;
-  void paint_colours(const FlowField& flow, float scale, const Frame& canvas) const;
-  void paint_legend(float scale, const Frame& canvas) const;
-  void paint_arrows(const FlowField& flow, const Frame& canvas) const;
-  void put(const Frame& canvas, int x, int y, Vec2 vector, float scale) const;
+  using Vectors = kernels::Field<const kernels::Vec2>;
 
-  Frame shape_;
-  FlowView view_;
-  float full_scale_;
+  float scale_for(Vectors flow);
+  void paint_colours(Vectors flow, float scale, const Frame& canvas);
+  void paint_arrows(Vectors flow, const Frame& picture, const Frame& canvas);
+
+  Device& device_;
+  FlowViewOptions options_;
   FlowScale scale_;
-  std::vector<unsigned> wheel_;  ///< a square table over the vectors up to full scale
+  Buffer<unsigned> wheel_;
+  Buffer<unsigned> ink_;
+  Buffer<Vec2> samples_;
+  Picture resident_;
+  std::unique_ptr<Stream> stream_ = device_.make_stream();
 };
 
 }  // namespace flowtrack

@@ -54,7 +54,7 @@ void FlowEngine::submit(const Frame& frame, const Frame* as_before) {
   output_->record(*slot.done);
 }
 
-void FlowEngine::collect(FlowField& result) {
+const kernels::Vec2* FlowEngine::collect(FlowField& result) {
   const Slot& slot = slots_[collected_ % slots_.size()];
   slot.done->wait();
   const bool is_first = collected_++ == 0;
@@ -65,6 +65,7 @@ void FlowEngine::collect(FlowField& result) {
   result.height = height_;
   deliver(result.vectors, slot.host_vectors);
   deliver(result.valid, slot.host_valid);
+  return is_first ? nullptr : slot.vectors.data();
 }
 
 }  // namespace flowtrack

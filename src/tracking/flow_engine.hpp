@@ -16,7 +16,8 @@ class FlowEngine {
   /// Where a frame's gray levels have changed their meaning, the flow that leads to it is taken to
   /// `as_before`, which the device must be able to read.
   void submit(const Frame& frame, const Frame* as_before = nullptr);
-  void collect(FlowField& result);
+  /// Returns the flow on the device, which lasts until the next `submit`; null for the first frame.
+  const kernels::Vec2* collect(FlowField& result);
   [[nodiscard]] int in_flight() const { return static_cast<int>(submitted_ - collected_); }
 
  private:

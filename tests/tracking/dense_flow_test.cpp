@@ -43,7 +43,9 @@ TEST_P(Dense, KeepsTwoMotionsApartAndMarksWhatIsCovered) {
 
 TEST(FlowScale, HoldsStillWhileTheSpeedWavers) {
   FlowScale scale;
-  const auto update = [&](float speed) { return scale.update({2, 1, {{speed, 0}, {speed, 0}}}); };
+  const auto update = [&](float speed) {
+    return scale.update(std::vector<Vec2>{{speed, 0}, {speed, 0}});
+  };
   EXPECT_EQ(update(8), 10);
   for (int frame = 0; frame < 300; ++frame) ASSERT_EQ(update(frame % 20 == 0 ? 11.F : 2.F), 10);
   for (int frame = 0; frame < 300; ++frame) update(1);
