@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/ordered_work.hpp"
+#include "core/thread_pool.hpp"
 #include "formats/file_names.hpp"
 #include "formats/flow_files.hpp"
 #include "media/still.hpp"
@@ -46,30 +48,59 @@ class FlowViewStage final : public Stage {
   FlowPainter painter_;
 };
 
-class FlowSink final : public Sink {
+/// Writes several frames' files at once.
+class FlowFilesSink final : public Sink {
  public:
-  FlowSink(const Run& run, OutputFile* picture) : run_{run}, picture_{picture} {}
+  explicit FlowFilesSink(const Run& run) : files_{run.files}, work_{count_workers(run)} {}
 
-  void write(const Job& job) override {
+  void write(Job& job) override {
     // A file is named for the earlier of its two frames.
     const std::int64_t number = std::exchange(earlier_, job.input.index);
-    const FlowField& flow = job.flow;
-    if (job.device_flow == nullptr) return;
-    if (const auto& flo = run_.files.flo) flo->write(number, {{flo_header(flow), flo_body(flow)}});
-    if (const auto& kitti = run_.files.kitti)
-      kitti->write(number, {{media::encode_png(kitti_samples(flow), flow.width, flow.height)}});
-    if (picture_ != nullptr && number > 0) {
-      fail<UsageError>(
-          "{} can show one pair of frames, but {} has more; name a video such as flow.mp4",
-          picture_->name(), run_.report.input);
-    }
-    if (picture_ != nullptr) picture_->write(media::encode_png(job.flow_view.frame()));
+    if (job.flow.empty()) return;
+    FlowField spare = work_.full() ? work_.pop() : FlowField{};
+    work_.push([this, number, flow = std::exchange(job.flow, std::move(spare))](int) mutable {
+      if (files_.flo) files_.flo->write(number, {{flo_header(flow), flo_body(flow)}});
+      if (files_.kitti)
+        files_.kitti->write(number,
+                            {{media::encode_png(kitti_samples(flow), flow.width, flow.height)}});
+      return std::move(flow);
+    });
+  }
+
+  void finish() override {
+    while (!work_.empty()) work_.pop();
   }
 
  private:
-  const Run& run_;
-  OutputFile* picture_;
+  static int count_workers(const Run& run) {
+    constexpr int kEnoughToFillADisk = 6;
+    const Frame& shape = run.input.shape();
+    const int workers =
+        workers_for(run.options.compute.threads, std::int64_t{15} * shape.width * shape.height);
+    return run.files.kitti ? workers : std::min(workers, kEnoughToFillADisk);
+  }
+
+  const OutputSet& files_;
   std::int64_t earlier_ = 0;
+  OrderedWork<FlowField> work_;
+};
+
+class FlowPictureSink final : public Sink {
+ public:
+  FlowPictureSink(OutputFile& file, std::string input) : file_{file}, input_{std::move(input)} {}
+
+  void write(Job& job) override {
+    if (++frames_ == 2) file_.write(media::encode_png(job.flow_view.frame()));
+    if (frames_ <= 2) return;
+    fail<UsageError>(
+        "{} can show one pair of frames, but {} has more; name a video such as flow.mp4",
+        file_.name(), input_);
+  }
+
+ private:
+  OutputFile& file_;
+  std::string input_;
+  int frames_ = 0;
 };
 
 }  // namespace
@@ -81,9 +112,10 @@ void add_flow_parts(const Run& run, Pipeline& pipeline) {
   pipeline.add<FlowStage>(run, shape);
   if (run.needs.flow_view) pipeline.add<FlowViewStage>(pipeline.device, options.flow_view, shape);
   OutputFile* view = run.files.file(options.outputs.flow_video);
-  const bool is_picture = has_extension(options.outputs.flow_video, ".png");
-  pipeline.add<FlowSink>(run, is_picture ? view : nullptr);
-  if (view != nullptr && !is_picture) {
+  if (run.files.flo || run.files.kitti) pipeline.add<FlowFilesSink>(run);
+  if (has_extension(options.outputs.flow_video, ".png")) {
+    pipeline.add<FlowPictureSink>(*view, run.report.input);
+  } else if (view != nullptr) {
     pipeline.sinks.push_back(
         make_video_sink(run, *view, shape_of_view(shape, options.flow_view.view), &Job::flow_view));
   }

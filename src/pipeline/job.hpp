@@ -42,7 +42,7 @@ class Sink {
 
   /// For Report::stages.
   [[nodiscard]] virtual const char* name() const { return "write"; }
-  virtual void write(const Job& job) = 0;
+  virtual void write(Job& job) = 0;
   /// After the last job, unless the pipeline failed.
   virtual void finish() {}
 };

@@ -19,7 +19,7 @@ class HookSink final : public Sink {
  public:
   explicit HookSink(const Run& run) : run_{run} {}
 
-  void write(const Job& job) override {
+  void write(Job& job) override {
     const Picture& drawing = run_.options.task == Task::track ? job.overlay : job.flow_view;
     run_.hooks.on_frame({job.input.index, job.tracked, job.flow, drawing.frame(), job.latency,
                          [&] { return run_.input.origin_of(job.input); }});

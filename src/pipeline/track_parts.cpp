@@ -138,7 +138,7 @@ class TableSink final : public Sink {
  public:
   explicit TableSink(std::unique_ptr<TableWriter> writer) : writer_{std::move(writer)} {}
 
-  void write(const Job& job) override { writer_->write(job.tracked); }
+  void write(Job& job) override { writer_->write(job.tracked); }
   void finish() override { writer_->finish(); }
 
  private:

@@ -19,7 +19,7 @@ class VideoSink final : public Sink {
 
   [[nodiscard]] const char* name() const override { return "encode"; }
 
-  void write(const Job& job) override {
+  void write(Job& job) override {
     writer_.write((job.*drawing_).frame(), job.input.ticks, job.input.length);
     writer_.write_audio(job.input.audio);
   }

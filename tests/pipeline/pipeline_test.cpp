@@ -31,7 +31,7 @@ class Probe final : public Stage, public Sink {
   explicit Probe(std::function<void(const Job&)> watch) : watch_{std::move(watch)} {}
 
   void collect(Job& job) override { watch_(job); }
-  void write(const Job& job) override { watch_(job); }
+  void write(Job& job) override { watch_(job); }
 
  private:
   std::function<void(const Job&)> watch_;
