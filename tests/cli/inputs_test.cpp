@@ -1,5 +1,6 @@
 // Videos as people have them. Each shows the scene that moves (2, 1) a frame when upright.
 
+#include "flowtrack/video_reader.hpp"
 #include "support/scenes.hpp"
 #include "support/shell.hpp"
 
@@ -49,6 +50,27 @@ TEST_F(Inputs, OfAnyContainerCodecAndPixelFormat) {
   }
 }
 
+TEST_F(Inputs, GiveTheSameTracksDrawnOrNotAndOnAnyThreads) {
+  for (const auto& [name, options] : std::map<std::string, std::string>{
+           {"a.avi", "-c:v mjpeg -q:v 2 -pix_fmt yuvj422p"},
+           {"%d.jpg", "-q:v 2 -pix_fmt yuvj444p"},
+           {"%d.png", ""},
+           {"g%d.png", "-pix_fmt gray"},
+           {"w%d.png", "-pix_fmt gray16be"},
+           {"%d.tif", ""},
+           {"a.mov", "-c:v prores -pix_fmt yuv422p10le"},
+           {"a.mkv", "-c:v ffv1 -pix_fmt gray12le"},
+           {"b.mkv", "-c:v ffv1 -pix_fmt gray16le"},
+           {"c.mkv", "-c:v ffv1 -pix_fmt yuv411p"},
+           {"a.ts", "-c:v mpeg2video -q:v 2 -pix_fmt yuv422p -flags +ilme+ildct -top 1"}}) {
+    here_.make_clip(name, options, 14);
+    const std::string command = "flowtrack track -q --max-points 40 --tracks - " + name;
+    EXPECT_TRUE(here_.ok(command + " --threads 3") ==
+                here_.ok(command + " --threads 1 -o /dev/null"))
+        << name;
+  }
+}
+
 TEST_F(Inputs, AreTurnedAndMirroredUpright) {
   for (const auto& [stored, matrix] :
        std::map<std::string, std::array<int, 4>>{{"transpose=cclock", {0, 1, -1, 0}},
@@ -79,6 +101,16 @@ TEST_F(Inputs, AreDeinterlaced) {
   EXPECT_EQ(here_.ok("ffmpeg -i out.mp4 -vf idet -f null - 2>&1 | grep -o 'Multi frame detection: "
                      "TFF: *[0-9]*' | tail -1 | grep -o '[0-9]*$'"),
             "0");
+}
+
+TEST_F(Inputs, KeepAllTheirLinesWhereInterlacedPicturesStandStill) {
+  here_.make_clip("whole.y4m", "-vf loop=3:1 -pix_fmt yuv420p", 1);
+  here_.ok("ffmpeg -v error -i whole.y4m -vf setfield=bff -field_order bb fields.y4m");
+  VideoReader whole{here_ / "whole.y4m"};
+  VideoReader fields{here_ / "fields.y4m"};
+  // The first frame has none before it to show that nothing moves.
+  EXPECT_GT(cv::norm(as_mat(*whole.next()), as_mat(*fields.next())), 0);
+  EXPECT_EQ(cv::norm(as_mat(*whole.next()), as_mat(*fields.next())), 0);
 }
 
 TEST_F(Inputs, KeepUnevenTimes) {

@@ -50,6 +50,21 @@ TEST_F(GpuDecoding, GivesSoftwaresTracksOnOneSessionOrMany) {
   expect_same("edited.mp4 --start 0.4 --duration 1", "--decoder nvdec");
 }
 
+TEST_F(GpuDecoding, ServesPortraitDeepAndInterlacedFiles) {
+  here_.make_clip("dim.mp4",
+                  "-vf 'format=yuv420p10le,fade=in:0:200' -c:v libx265 -preset ultrafast "
+                  "-x265-params keyint=32:log-level=none",
+                  70, hd_);
+  here_.make_clip("fields.mp4", h264_ + " -g 31 -flags +ildct+ilme -top 1", 70, hd_);
+  here_.ok(
+      "for name in dim fields; do ffmpeg -v error -i $name.mp4 -c copy -metadata:s:v rotate=90 "
+      "turned-$name.mp4; done");
+  for (const std::string name : {"dim.mp4", "fields.mp4", "turned-dim.mp4", "turned-fields.mp4"}) {
+    EXPECT_THAT(expect_same(name, ""), testing::Not(HasSubstr("software")));
+    expect_same(name + " --channel red --duration 0.3", "--decoder nvdec");
+  }
+}
+
 TEST_F(GpuDecoding, LeavesToSoftwareWhatTheCardRefuses) {
   here_.make_clip("wide.mp4", h264_, 3, {5760, 240});
   EXPECT_THAT(expect_same("wide.mp4", ""), HasSubstr("not 5760x240"));

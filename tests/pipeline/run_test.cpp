@@ -52,6 +52,26 @@ TEST_P(Runs, WriteBothVideosWithTheSoundAsEachWouldAlone) {
       "aac");
 }
 
+TEST_P(Runs, DrawFlowAsTheCpuDoes) {
+  const auto drawings = [&](const Compute& where) {
+    std::string luma;
+    const auto keep = [&](const FrameResult& frame) {
+      const std::uint8_t* pixels = frame.drawing.planes[0];
+      luma.append(pixels, pixels + frame.drawing.strides[0] * frame.drawing.height);
+    };
+    run(input_,
+        {.task = Task::flow,
+         .flow_view = {FlowView::both},
+         .read = {.duration = 0.1},
+         .compute = where},
+        {.on_frame = keep, .wants_drawing = true});
+    return luma;
+  };
+  const std::string found = drawings(compute());
+  EXPECT_EQ(found.size(), 3 * 320 * 120);
+  EXPECT_TRUE(found == drawings({Backend::cpu, 0, 1}));
+}
+
 TEST_P(Runs, ApplyEachEditInItsFrame) {
   const auto steer = [](std::int64_t index, double /*seconds*/, const Stop& /*stop*/) {
     using enum Edit::Kind;
