@@ -40,7 +40,7 @@ TEST_F(GpuDecoding, GivesSoftwaresTracksOnOneSessionOrMany) {
             "yuv420p10le"},
            {"vp9.webm", "-c:v libvpx-vp9 -deadline realtime -g 32 -pix_fmt yuv420p"}}) {
     here_.make_clip(name, options, 150, {330, 250});
-    EXPECT_THAT(expect_same(name, "--decoder nvdec --decode-sessions 4 --decode-memory 12"),
+    EXPECT_THAT(expect_same(name, "--decoder nvdec --decode-sessions 4 --decode-memory 20"),
                 HasSubstr("NVDEC, 4 sessions"));
   }
   expect_same("a.ts", "--decoder nvdec -o out.mp4");

@@ -14,15 +14,17 @@ bool hides_damage(AVCodecID codec) { return codec == AV_CODEC_ID_VP9 || codec ==
 
 /// Throws, saying why, where NVDEC would gain nothing or could not be undone.
 void require_nvdec_to_suit(const Demuxer& demuxer, const InputOptions& options) {
-  constexpr int kLeastPixels = 1280 * 720;
+  constexpr int kLeastPixels = 640 * 480;
+  constexpr int kHd = 1280 * 720;
   constexpr double kLongSkip = 30;
-  constexpr double kLeastSeconds = 2;  // software is done with less before a session has opened
   const AVCodecParameters& codec = *demuxer.container().video().codecpar;
   if (demuxer.container().location().kind != Location::Kind::file) fail("the input is not a file");
   if (hides_damage(codec.codec_id))
     fail("NVDEC would not notice damage in {}", avcodec_get_name(codec.codec_id));
   if (codec.width * codec.height < kLeastPixels) fail("the picture is small");
-  if (demuxer.describe().seconds.value_or(INFINITY) < kLeastSeconds) fail("the video is short");
+  // Software is done with less before the sessions have made up for their opening.
+  const double least_seconds = codec.width * codec.height < kHd ? 30 : 2;
+  if (demuxer.describe().seconds.value_or(INFINITY) < least_seconds) fail("the video is short");
   if (options.start > kLongSkip) fail("it can seek to the start");
   if (!orientation_of(demuxer.describe().description, nullptr).filters.empty())
     fail("the frames must be turned by an odd angle");
