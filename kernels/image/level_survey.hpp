@@ -34,7 +34,8 @@ struct SurveyTiles {
     return (picture.bytes.height - 1) * LevelSurvey::kTiles;
   }
 
-  FT_INLINE void operator()(int item) const {
+  template <class L>
+  FT_INLINE void run(int item) const {
     constexpr int kTiles = LevelSurvey::kTiles;
     const int y = item / kTiles;
     const int column = item % kTiles;
@@ -43,7 +44,8 @@ struct SurveyTiles {
     const int white = left_out != nullptr ? left_out->high : -1;
     std::uint16_t low = kDeepWhite;
     std::uint16_t high = 0;
-    for (int x = column * columns / kTiles; x < (column + 1) * columns / kTiles; ++x) {
+    const int end = (column + 1) * columns / kTiles;
+    for (int x = column * columns / kTiles + L::first(); x < end; x += L::kStride) {
       const std::array block{picture.at(x, y), picture.at(x + 1, y), picture.at(x, y + 1),
                              picture.at(x + 1, y + 1)};
       const auto least = smaller(smaller(block[0], block[1]), smaller(block[2], block[3]));
@@ -52,8 +54,12 @@ struct SurveyTiles {
       high = larger<std::uint16_t>(high, least == white ? 0 : least);
     }
     Reach& tile = tiles[((y + 1) * kTiles - 1) / (picture.bytes.height - 1) * kTiles + column];
-    atomic_max(tile.below_white, kDeepWhite - low);
-    atomic_max(tile.high, int{high});
+    const Reach found{static_cast<int>(L::maximum(kDeepWhite - low)),
+                      static_cast<int>(L::maximum(high))};
+    L::once([&] {
+      atomic_max(tile.below_white, found.below_white);
+      atomic_max(tile.high, found.high);
+    });
   }
 };
 
