@@ -114,13 +114,17 @@ std::string Normaliser::filters_for(const AVFrame& frame) const {
   // FFmpeg widens full-range samples by more than a shift, and what is drawn must track alike.
   const bool needs_only_luma = !options_.wants_colour && (!full_range || depth % 8 == 0);
   if (luma_is_fit && (is_plain_420(frame) || needs_only_luma)) return {};
+  // Gray is full range to FFmpeg, and is rotated onto another black.
+  const bool as_gray =
+      !options_.wants_colour && shape_.colour.full_range && orientation.filters.empty();
+  const char* format = bits_ > 8 ? "yuv420p16" : as_gray ? "gray" : "yuv420p";
   const bool by_fields = is_interlaced(frame) && frame.height % 4 == 0 && height % 4 == 0;
   return fmt::format(
       "scale={0}:{1}:flags=bicubic+accurate_rnd+full_chroma_inp:interl={2:d}:in_range={3}:out_"
       "range="
       "{4}:in_color_matrix={5}:out_color_matrix={5},format={6}{7}",
       width, height, by_fields, range_name(full_range), range_name(shape_.colour.full_range),
-      matrix_name(shape_.colour.matrix), bits_ > 8 ? "yuv420p16" : "yuv420p", orientation.filters);
+      matrix_name(shape_.colour.matrix), format, orientation.filters);
 }
 
 void Normaliser::push(Decoded decoded) {
