@@ -7,7 +7,7 @@
 //   fma, min, max, floor, sqrt, select, to_int, to_float
 //   index()                    the lane's number, as a Float
 //   load(p), store(v, p)       element `lane` of p
-//   load_pixels<W>(p, stride)  rows of W pixels, 16 unless given, from p on, as Floats
+//   load_pixels(p, stride)     16 pixels from p on and the 16 below them, as Floats
 //   byte(word, i)              byte i of an Int, as a Float; bits and from_bits reinterpret
 //   dot(a, b, sum)             sum + the products of two Ints' four bytes
 //   gather(p, i)               element i of an array of floats

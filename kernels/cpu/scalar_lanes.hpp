@@ -148,9 +148,8 @@ struct ScalarLanes : SingleThread {
   static LaneArray<T> load(const T* from) {
     return LaneArray<T>::map([=](int i) { return from[i]; }, numbers());
   }
-  template <int Width = 16>
   static Float load_pixels(const std::uint8_t* from, int stride) {
-    return Float::map([=](int i) { return from[i / Width * stride + i % Width]; }, numbers());
+    return Float::map([=](int i) { return from[i / 16 * stride + i % 16]; }, numbers());
   }
   template <class T>
   static void store(const LaneArray<T>& values, T* to) {

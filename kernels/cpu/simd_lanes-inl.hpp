@@ -113,15 +113,12 @@ struct SimdLanes : SingleThread {
   static LaneVector<T> load(const T* from) {
     FT_EACH_PART(LaneVector<T>, hn::LoadU(result.kTag, from + i * Float::kWidth));
   }
-  template <int Width = 16>
   static Float load_pixels(const std::uint8_t* from, int stride) {
     const hn::Rebind<std::uint8_t, hn::ScalableTag<float>> bytes;
-    const auto first = [=](int lane) { return from + (lane / Width * stride + lane % Width); };
+    const auto first = [=](int lane) { return from + (lane / 16 * stride + lane % 16); };
     FT_EACH_PART(
-        Float,
-        hn::ConvertTo(
-            Float::kTag,
-            hn::PromoteTo(Int::kTag, load_rows<Width>(bytes, first(i * Float::kWidth), stride))));
+        Float, hn::ConvertTo(Float::kTag,
+                             hn::PromoteTo(Int::kTag, hn::LoadU(bytes, first(i * Float::kWidth)))));
   }
   template <class T>
   static void store(const LaneVector<T>& values, T* to) {
@@ -173,17 +170,6 @@ struct SimdLanes : SingleThread {
   }
 
  private:
-  template <int Width, class Tag>
-  static hn::Vec<Tag> load_rows(Tag tag, const std::uint8_t* from, int stride) {
-    if constexpr (hn::MaxLanes(Tag{}) <= Width) {
-      return hn::LoadU(tag, from);
-    } else {
-      static_assert(hn::MaxLanes(Tag{}) == std::size_t{2} * Width);
-      const hn::Half<Tag> half;
-      return hn::Combine(tag, hn::LoadU(half, from + stride), hn::LoadU(half, from));
-    }
-  }
-
   /// The sum of the products of each lane's two halves.
   static Int dot_shorts(const Int& a, const Int& b) {
     const hn::ScalableTag<std::int16_t> shorts;

@@ -87,9 +87,14 @@ cudaError_t launch_tiles(const Step& step, cudaStream_t stream) {
   const auto bytes = [&](int rows) {
     return step.floats(BlockTile{rows}.shape()) * int{sizeof(float)};
   };
+  // A multiprocessor takes one tile at a time.
+  const auto time = [&](int rows) {
+    return divide_up(step.count(BlockTile{rows}.shape()), multiprocessors) * rows;
+  };
   BlockTile tile{2 * Step::kHalo + 1};
-  while (bytes(tile.rows + 1) <= most_bytes && step.count(tile.shape()) > multiprocessors)
-    ++tile.rows;
+  for (int rows = tile.rows; bytes(rows) <= most_bytes; ++rows) {
+    if (time(rows) < time(tile.rows)) tile.rows = rows;
+  }
   thread_local int allowed_on = -1;
   if (std::exchange(allowed_on, gpu) != gpu)
     cudaFuncSetAttribute(each_tile<Step>, cudaFuncAttributeMaxDynamicSharedMemorySize, most_bytes);

@@ -43,9 +43,8 @@ struct WarpLanes {
   static __device__ T load(const T* from) {
     return from[lane()];
   }
-  template <int Width = 16>
   static __device__ float load_pixels(const std::uint8_t* from, int stride) {
-    return __ldg(from + (lane() / Width * stride + lane() % Width));
+    return __ldg(from + (lane() / 16 * stride + lane() % 16));
   }
   template <class T>
   static __device__ void store(T value, T* to) {
