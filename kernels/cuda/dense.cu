@@ -3,11 +3,6 @@
 
 namespace flowtrack::kernels::cuda {
 
-template <>
-inline constexpr int kWarpsPerBlock<SearchPatches> = 8;
-template <>
-inline constexpr int kResidentBlocks<SearchPatches, NarrowTiling> = 6;
-
 cudaError_t run(const DenseStep& any, cudaStream_t stream) {
   return std::visit([=](const auto& step) { return run_step(step, nullptr, stream); }, any);
 }

@@ -7,8 +7,8 @@
 
 #include <cstring>
 
-#include "kernels/common/lanes.hpp"
 #include "kernels/dense/field.hpp"
+#include "kernels/dense/patch_pixels.hpp"
 
 namespace flowtrack::kernels {
 
@@ -19,43 +19,56 @@ static_assert(kPatchSide == 2 * kPatchStep, "each pixel lies in four patches");
 /// Patch i starts at pixel kPatchStep * (i - 1), so the outer ones hang over the edge.
 FT_INLINE int patches_along(int side) { return (side - 1) / kPatchStep + 2; }
 
-/// A patch of the first picture, to be compared with the second. Brightness is left out. Each lane
-/// has a pixel of its upper half and one of its lower.
-template <class L>
+/// A patch of the first picture, to be compared with the second. Brightness is left out.
 class DensePatch {
  public:
   FT_INLINE DensePatch(const Plane& from, const Plane& to, int left, int top)
-      : from_{from}, to_{to}, left_{left}, top_{top}, own_{pixels(0)} {}
+      : corner_{from.at(left, top)}, stride_{from.stride}, to_{to}, place_{as_vec2(left, top)} {}
 
-  /// The variance of the difference at `flow`.
+  /// The variance of the difference at `flow`, times the square of its number of pixels.
   [[nodiscard]] FT_INLINE float cost(Vec2 flow) const {
-    const Halves gap = difference(flow);
-    const auto [sum, squares] = L::sum(std::array{gap[0] + gap[1], product(gap, gap)});
-    return (squares - sum * sum / kPixels) / kPixels;
+    const Between at{to_, place_ + flow, kPatchSide};
+    const PatchPixels own{corner_, stride_};
+    const PatchPixels other = CornerPatches{at.pixel, to_.stride}.blend(at.share);
+    const int squares = own.dot(own) - 2 * own.dot(other) + other.dot(other);
+    return static_cast<float>(kPixels * squares -
+                              square(sum_of(own.from_row(0)) - sum_of(other.from_row(0))));
   }
 
   /// Lucas-Kanade's answer from `flow`, unless that has run off to another match.
   [[nodiscard]] FT_INLINE Vec2 descend(Vec2 flow) const {
     constexpr int kIterations = 6;
     constexpr float kShortStep = 0.05F;
-    constexpr float kDamping = kPixels;  // a slope of half a gray level a pixel
-    Halves dx = slopes(1);
-    Halves dy = slopes(from_.stride);
-    const auto [sum_x, sum_y, xx, xy, yy] = L::sum(std::array{
-        dx[0] + dx[1], dy[0] + dy[1], product(dx, dx), product(dx, dy), product(dy, dy)});
-    const Vec2 mean = (1 / kPixels) * Vec2{sum_x, sum_y};
-    const float cross = xy - mean.x * sum_y;
-    const Mat2 solver =
-        inverse({kDamping + xx - mean.x * sum_x, cross, cross, kDamping + yy - mean.y * sum_y});
-    dx = {dx[0] - mean.x, dx[1] - mean.x};
-    dy = {dy[0] - mean.y, dy[1] - mean.y};
+    constexpr int kDamping = kPixels * kPixels / 4;  // a slope of half a gray level a pixel
+    const PatchPixels dx = slopes_between({corner_ - 1, stride_}, {corner_ + 1, stride_});
+    const PatchPixels dy =
+        slopes_between({corner_ - stride_, stride_}, {corner_ + stride_, stride_});
+    const int sum_x = sum_of(dx.from_row(0));
+    const int sum_y = sum_of(dy.from_row(0));
+    // A block's covariances with the slopes, times the square of its number of pixels.
+    const auto pull_of = [&](const std::uint32_t* block) {
+      const int sum = sum_of(block);
+      return as_vec2(kPixels * dx.dot(block) - sum_x * sum, kPixels * dy.dot(block) - sum_y * sum);
+    };
+    const Vec2 across = pull_of(dx.from_row(0));
+    const float down = pull_of(dy.from_row(0)).y;
+    const Mat2 solver = inverse({across.x + kDamping, across.y, across.y, down + kDamping});
+    const Vec2 own = pull_of(PatchPixels{corner_, stride_}.from_row(0));
 
+    // The pull is bilinear between four pixels, so they are read again only when it leaves them.
+    std::array<Vec2, 4> pulls;
+    const std::uint8_t* read_at = nullptr;
     Vec2 found = flow;
     FT_NO_UNROLL
     for (int i = 0; i < kIterations; ++i) {
-      const Halves gap = difference(found);
-      const auto pull = L::sum(std::array{product(gap, dx), product(gap, dy)});
-      const Vec2 step = 2 * (solver * Vec2{pull[0], pull[1]});
+      const Between at{to_, place_ + found, kPatchSide};
+      if (at.pixel != read_at) {
+        const CornerPatches corners{read_at = at.pixel, to_.stride};
+        FT_UNROLL
+        for (int corner = 0; corner < 4; ++corner) pulls[corner] = pull_of(corners[corner]) - own;
+      }
+      const Vec2 step = solver * mix(mix(pulls[0], pulls[1], at.share.x),
+                                     mix(pulls[2], pulls[3], at.share.x), at.share.y);
       found = found - step;
       if (!within(found, flow, kPatchSide)) return flow;
       if (within(step, {}, kShortStep)) break;
@@ -64,49 +77,13 @@ class DensePatch {
   }
 
  private:
-  using Float = typename L::Float;
-  using Halves = std::array<Float, 2>;
-  static constexpr float kPixels = kPatchSide * kPatchSide;
+  static constexpr int kPixels = kPatchSide * kPatchSide;
+  static_assert(std::int64_t{kPixels} * kPixels * 255 * 255 <= INT32_MAX);
 
-  FT_INLINE static Float product(const Halves& a, const Halves& b) {
-    return L::fma(a[0], b[0], a[1] * b[1]);
-  }
-
-  FT_INLINE static Halves load(const std::uint8_t* corner, int stride) {
-    return {L::template load_pixels<kPatchSide>(corner, stride),
-            L::template load_pixels<kPatchSide>(corner + kPatchSide / 2 * stride, stride)};
-  }
-
-  [[nodiscard]] FT_INLINE Halves pixels(int offset) const {
-    return load(from_.at(left_, top_) + offset, from_.stride);
-  }
-
-  /// Twice the slope towards the pixels so many bytes on.
-  [[nodiscard]] FT_INLINE Halves slopes(int offset) const {
-    const Halves after = pixels(offset);
-    const Halves before = pixels(-offset);
-    return {after[0] - before[0], after[1] - before[1]};
-  }
-
-  /// The second picture at `flow`, less the patch.
-  [[nodiscard]] FT_INLINE Halves difference(Vec2 flow) const {
-    const Between at{to_, as_vec2(left_, top_) + flow, kPatchSide};
-    const auto [u, v] = at.share;
-    const std::array weights{(1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v};
-    Halves gap{0.0F - own_[0], 0.0F - own_[1]};
-    FT_UNROLL
-    for (int i = 0; i < 4; ++i) {
-      const Halves corner = load(at.pixel + (i / 2 * to_.stride + i % 2), to_.stride);
-      gap = {L::fma(corner[0], weights[i], gap[0]), L::fma(corner[1], weights[i], gap[1])};
-    }
-    return gap;
-  }
-
-  const Plane& from_;
+  const std::uint8_t* corner_;
+  int stride_;
   const Plane& to_;
-  int left_;
-  int top_;
-  Halves own_;
+  Vec2 place_;
 };
 
 /// One item per patch: takes the best of its own and four neighbours' vectors, and improves it.
@@ -120,13 +97,12 @@ struct SearchPatches {
 
   [[nodiscard]] FT_INLINE int count() const { return patches.size(); }
 
-  template <class L>
-  FT_INLINE void run(int item) const {
+  FT_INLINE void operator()(int item) const {
     constexpr float kSameGuess = 0.5F;  // pixels
     constexpr float kClearlyBetter = 0.98F;
     const int column = item % patches.width;
     const int row = item / patches.width;
-    const DensePatch<L> patch{from, to, kPatchStep * (column - 1), kPatchStep * (row - 1)};
+    const DensePatch patch{from, to, kPatchStep * (column - 1), kPatchStep * (row - 1)};
     const int pitch = from_level_above ? kPatchStep / 2 : 1;
     const auto guess = [&](int dx, int dy) {
       if (guesses.size() == 0) return Vec2{};
@@ -152,7 +128,7 @@ struct SearchPatches {
     const bool seen = to.contains(as_vec2(kPatchStep * column, kPatchStep * row) + best);
     const bool settled = !from_level_above && within(best, guess(0, 0), 0);
     const Vec2 found = seen && !settled ? patch.descend(best) : seen ? best : guess(0, 0);
-    L::once([&] { patches.values[item] = found; });
+    patches.values[item] = found;
   }
 };
 
@@ -167,7 +143,7 @@ struct BlendPatches {
   [[nodiscard]] FT_INLINE int count() const { return (patches.width - 1) * (patches.height - 1); }
 
   FT_INLINE void operator()(int item) const {
-    constexpr float kLeastResidual = 0.5F;
+    constexpr float kLeastResidual = 0.7F;
     const int column = item % (patches.width - 1);
     const int row = item / (patches.width - 1);
     const int left = kPatchStep * column;
@@ -186,7 +162,8 @@ struct BlendPatches {
       for (int i = 0; i < kPixels; ++i) {
         const float gray = mix(mix(corners[0][i], corners[1][i], at.share.x),
                                mix(corners[2][i], corners[3][i], at.share.x), at.share.y);
-        const float weight = 1 / (kLeastResidual + std::abs(gray - static_cast<float>(own[i])));
+        const float weight =
+            rough_inverse_root(std::fma(gray - own[i], gray - own[i], square(kLeastResidual)));
         sum_x[i] = std::fma(weight, vector.x, sum_x[i]);
         sum_y[i] = std::fma(weight, vector.y, sum_y[i]);
         weights[i] += weight;
