@@ -33,6 +33,7 @@ struct Ink {
     const Vec2 start = steep ? Vec2{from.y, from.x} : from;
     const Vec2 span = (steep ? Vec2{to.y, to.x} : to) - start;
     if (within(span, {}, 0.05F)) return;
+    const float per_span = 1 / dot(span, span);
     const int reach = static_cast<int>(1.5F * (half_width + edge / 2) + 0.5F);
     const int last = nearest_int(start.x + larger(span.x, 0.0F)) + reach;
     for (int u = nearest_int(start.x + smaller(span.x, 0.0F)) - reach; u <= last; ++u) {
@@ -40,7 +41,8 @@ struct Ink {
       const int middle = nearest_int(start.y + along * span.y);
       for (int v = middle - reach; v <= middle + reach; ++v) {
         const Vec2 offset = Vec2{static_cast<float>(u), static_cast<float>(v)} - start;
-        const Vec2 gap = offset - clamp(dot(offset, span) / dot(span, span), 0.0F, 1.0F) * span;
+        const Vec2 gap = offset - clamp(dot(offset, span) * per_span, 0.0F, 1.0F) * span;
+        if (!within(gap, {}, half_width + edge / 2)) continue;
         put(steep ? v : u, steep ? u : v, opacity * coverage(gap, half_width, edge), colour);
       }
     }
@@ -55,16 +57,36 @@ struct Yuv {
   int chroma_step = 1;
 };
 
-/// One item per chroma sample, with its four luma pixels. It wipes the ink for the next frame.
+/// One item per run of chroma samples, with their luma pixels. It wipes the ink for the next frame.
 struct BlendInk {
+  static constexpr int kRun = 8;
   unsigned* ink;
   Yuv picture;
 
-  [[nodiscard]] FT_INLINE int count() const { return picture.cb.width * picture.cb.height; }
+  [[nodiscard]] FT_INLINE int runs() const { return divide_up(picture.cb.width, kRun); }
+  [[nodiscard]] FT_INLINE int count() const { return runs() * picture.cb.height; }
 
   FT_INLINE void operator()(int item) const {
-    const int column = item % picture.cb.width;
-    const int row = item / picture.cb.width;
+    const int first = item % runs() * kRun;
+    const int row = item / runs();
+    if (is_blank(2 * first, 2 * row)) return;
+    for (int column = first; column < smaller(first + kRun, picture.cb.width); ++column)
+      blend_sample(column, row);
+  }
+
+ private:
+  /// Most of a picture is. At the edges it does not look.
+  [[nodiscard]] FT_INLINE bool is_blank(int x, int y) const {
+    const int width = picture.luma.width;
+    if (x + 2 * kRun > width || y + 2 > picture.luma.height) return false;
+    const unsigned* words = ink + (y * width + x);
+    unsigned any = 0;
+    FT_VECTOR_LOOP
+    for (int i = 0; i < 2 * kRun; ++i) any |= words[i] | words[width + i];
+    return any == 0;
+  }
+
+  FT_INLINE void blend_sample(int column, int row) const {
     unsigned cover = 0;
     unsigned cb = 0;
     unsigned cr = 0;
@@ -87,7 +109,6 @@ struct BlendInk {
     blend(*picture.cr.at(column * picture.chroma_step, row), cr, cover, whole);
   }
 
- private:
   FT_INLINE static void blend(std::uint8_t& value, unsigned weighted, unsigned cover,
                               unsigned whole) {
     value = static_cast<std::uint8_t>((value * (whole - cover) + weighted + whole / 2) / whole);
