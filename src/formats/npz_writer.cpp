@@ -5,6 +5,8 @@
 #include <zlib.h>
 
 #include <bit>
+#include <cstring>
+#include <functional>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -41,10 +43,18 @@ class Column {
     require(spool_ && unlink(path.c_str()) == 0);
   }
 
-  template <class T>
-  void add(T value) {
-    pending_.append(reinterpret_cast<const char*>(&value), sizeof value);
-    ++rows_;
+  /// The value that `of` gives for each track.
+  template <class Of>
+  void add(const TrackedFrame& frame, Of of) {
+    using Value = std::decay_t<std::invoke_result_t<Of, Track>>;
+    std::size_t end = pending_.size();
+    pending_.resize(end + frame.tracks.size() * sizeof(Value));
+    char* const bytes = pending_.data();
+    for (const Track& track : frame) {
+      const Value value = std::invoke(of, track);
+      std::memcpy(bytes + std::exchange(end, end + sizeof value), &value, sizeof value);
+    }
+    rows_ += frame.tracks.size();
     if (pending_.size() >= kBlockBytes) spill();
   }
 
@@ -124,14 +134,15 @@ class TracksNpz final : public TableWriter {
                   {"quality", "f4", file}}} {}
 
   void write(const TrackedFrame& frame) override {
-    const auto add_row = [&](auto... values) {
+    const auto add_columns = [&](auto... of) {
       auto* column = columns_.begin();
-      ((column++)->add(values), ...);
+      ((column++)->add(frame, of), ...);
     };
-    for (const Track& track : frame) {
-      add_row(frame.index, frame.time, track.id, track.position.x, track.position.y,
-              track.velocity.x, track.velocity.y, track.quality);
-    }
+    add_columns([&](const Track&) { return frame.index; }, [&](const Track&) { return frame.time; },
+                &Track::id, [](const Track& track) { return track.position.x; },
+                [](const Track& track) { return track.position.y; },
+                [](const Track& track) { return track.velocity.x; },
+                [](const Track& track) { return track.velocity.y; }, &Track::quality);
   }
 
   void finish() override {
