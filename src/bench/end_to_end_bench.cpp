@@ -52,12 +52,15 @@ Measurement describe(const Report& run, const Suite& suite, const RunOptions& op
       .width = run.width,
       .height = run.height,
       .points = options.tracker.max_points + static_cast<int>(options.added.points.size()),
-      .live_points = static_cast<double>(run.points->rows) / frames,
+      .live_points = run.points ? static_cast<double>(run.points->rows) / frames : 0,
       .seconds_per_frame = run.seconds / frames,
       .median_latency = run.capture_to_written.median,
       .p99_latency = run.capture_to_written.p99,
-      .samples = run.frames.processed,
-      .output = run.encoder.empty() ? "tracks" : "video"};
+      .samples = run.frames.processed};
+  if (!run.points) {
+    result.preset = "default";
+    result.live_points = result.points = run.width * run.height;
+  }
   for (const StageTime& stage : run.stages)
     result.parts.push_back({stage.name, stage.seconds / frames});
   return result;
@@ -81,21 +84,28 @@ std::string measure_end_to_end(const Suite& suite, const Stop& stop,
     input = demo->location();
   }
 
-  options.outputs.tracks = {"/dev/null"};
   if (!suite.point_counts.empty()) options.tracker.max_points = suite.point_counts.front();
+  const std::filesystem::path nowhere = "/dev/null";
+  std::vector<std::pair<const char*, Outputs>> kinds{
+      {"tracks", {.tracks = {nowhere}}}, {"video", {.video = nowhere, .tracks = {nowhere}}}};
+  if (suite.includes_flow() && !demo) kinds.push_back({"flow", {.flow_video = nowhere}});
   std::string damage;
-  for (const char* video : {"", "/dev/null"}) {
+  for (const auto& [name, outputs] : kinds) {
+    const bool is_flow = !outputs.flow_video.empty();
     std::vector<TrackedFrame> scored;
     RunHooks hooks{&stop};
-    if (demo) {
+    if (demo && !is_flow) {
       hooks.on_frame = [&](const FrameResult& frame) {
         if (scored.size() < kScoredFrames) scored.push_back(frame.tracked);
       };
     }
-    options.outputs.video = video;
+    options.task = is_flow ? Task::flow : Task::track;
+    options.outputs = outputs;
+    if (is_flow) options.added = {};
     const Report outcome = run(input, options, hooks);
     if (outcome.stopped) break;
     Measurement result = describe(outcome, suite, options);
+    result.output = name;
     if (demo) result.error_px = demo_error(scored, size);
     report(result);
     damage = outcome.damage;

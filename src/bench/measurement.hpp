@@ -25,7 +25,7 @@ struct Measurement {
   std::optional<double> error_px;  ///< median over the clip, against the demo's true motion
   std::vector<StageTime> parts;    ///< seconds a frame
   std::int64_t samples = 0;        ///< behind the latencies
-  std::string output;              ///< of an end-to-end run: tracks or video
+  std::string output;              ///< of an end-to-end run: tracks, video or flow
 
   /// The slowest of `parts`, or nothing.
   [[nodiscard]] std::string limit() const;

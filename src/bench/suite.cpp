@@ -79,10 +79,7 @@ class SuiteRunner {
       for (const int count : counts)
         measure_points(clip, detect_points(clip, count, compute_), count, in_full);
     }
-    // It needs no points, so a run that names some is taken to be about tracking.
-    const bool about_points =
-        suite_.stages.empty() && (!added.empty() || !suite_.point_counts.empty());
-    if (wants("flow") && !about_points && (in_full || !device_->is_host())) {
+    if (suite_.includes_flow() && (in_full || !device_->is_host())) {
       report(measure_flow(clip, *device_, budget_));
       if (suite_.with_opencv && in_full) report(measure_dis(clip, compute_.threads, budget_));
     }

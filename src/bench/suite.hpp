@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "bench/measurement.hpp"
@@ -17,6 +18,12 @@ struct Suite {
   std::vector<std::string> stages;
   bool with_opencv = true;
   double seconds = 0.5;  ///< for each measurement in memory
+
+  /// Dense flow needs no points, so a suite that names some is taken to be about tracking.
+  [[nodiscard]] bool includes_flow() const {
+    return stages.empty() ? run.added.points.empty() && point_counts.empty()
+                          : std::ranges::count(stages, "flow") > 0;
+  }
 };
 
 /// Calls `report` with each measurement as it is made. Returns the first sign of damage that an
