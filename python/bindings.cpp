@@ -52,15 +52,16 @@ class WithoutGil {
   PyThreadState* thread_ = PyEval_SaveThread();
 };
 
-/// Hands a vector's memory to NumPy.
-template <class T>
+/// Hands a vector's memory to NumPy, as a flat array of `Number`s.
+template <class Number, class T>
 nb::object to_numpy(std::vector<T> values) {
   auto held = std::make_unique<std::vector<T>>(std::move(values));
   const nb::capsule owner{held.get(), [](void* vector) noexcept {
                             std::unique_ptr<std::vector<T>>{static_cast<std::vector<T>*>(vector)};
                           }};
   std::vector<T>& kept = *held.release();
-  return nb::cast(nb::ndarray<nb::numpy, T>{kept.data(), {kept.size()}, owner});
+  return nb::cast(nb::ndarray<nb::numpy, Number>{
+      kept.data(), {kept.size() * sizeof(T) / sizeof(Number)}, owner});
 }
 
 class Columns {
@@ -78,11 +79,11 @@ class Columns {
 
   nb::dict release() {
     nb::dict columns;
-    columns["frame"] = to_numpy(std::move(frame_));
-    columns["time"] = to_numpy(std::move(time_));
-    columns["id"] = to_numpy(std::move(id_));
+    columns["frame"] = to_numpy<std::int64_t>(std::move(frame_));
+    columns["time"] = to_numpy<double>(std::move(time_));
+    columns["id"] = to_numpy<std::int64_t>(std::move(id_));
     for (std::size_t i = 0; const char* name : {"x", "y", "vx", "vy", "quality"})
-      columns[name] = to_numpy(std::move(floats_[i++]));
+      columns[name] = to_numpy<float>(std::move(floats_[i++]));
     return columns;
   }
 
@@ -232,17 +233,14 @@ void bind_dense_flow(nb::module_& module) {
            })
       .def("next", [](DenseFlow& self, const Array& image, bool bgr, int device) {
         const Frame frame = as_frame(image, bgr, {}, device);
-        std::vector<float> vectors;
-        std::vector<std::uint8_t> valid;
+        FlowField flow;
         {
           const WithoutGil released;
-          const FlowField& flow = self.next(frame);
-          const auto* numbers = reinterpret_cast<const float*>(flow.vectors.data());
-          vectors.assign(numbers, numbers + 2 * flow.vectors.size());
-          valid = flow.valid;
+          self.submit(frame);
+          self.collect(flow);
         }
-        return std::tuple{to_numpy(std::move(vectors)), to_numpy(std::move(valid)), frame.height,
-                          frame.width};
+        return std::tuple{to_numpy<float>(std::move(flow.vectors)),
+                          to_numpy<std::uint8_t>(std::move(flow.valid)), frame.height, frame.width};
       });
 }
 
