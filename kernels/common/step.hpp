@@ -37,6 +37,7 @@ struct TileShape {
 ///   each(top, bottom, body)   `body(i, row)` for i below half its columns, in those of its rows.
 ///   No
 ///                             call reads what another writes, and all end before the next pass
+///   each_on_lanes(...)        the same with `body(first, row)` for 32 values of i, on its `Lanes`
 template <class Step>
 concept TileStep = requires(const Step& step) {
   step.floats(TileShape{});

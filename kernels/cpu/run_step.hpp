@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/common/lanes.hpp"
 #include "kernels/common/step.hpp"
 #include "kernels/cpu/kernel_set.hpp"
 
@@ -12,8 +13,13 @@
 namespace flowtrack::kernels::cpu {
 
 /// It fits a core's own cache.
+inline constexpr TileShape kTileShape{128, 96};
+
+template <class L>
 struct CpuTile {
-  static constexpr TileShape shape() { return {128, 96}; }
+  using Lanes = L;
+
+  static constexpr TileShape shape() { return kTileShape; }
   [[nodiscard]] float* memory() const { return floats; }
 
   template <class Body>
@@ -22,6 +28,13 @@ struct CpuTile {
     for (int row = top; row < bottom; ++row) {
       FT_INDEPENDENT
       for (int i = 0; i < kHalf; ++i) body(i, row);
+    }
+  }
+
+  template <class Body>
+  FT_INLINE static void each_on_lanes(int top, int bottom, Body body) {
+    for (int row = top; row < bottom; ++row) {
+      for (int first = 0; first < shape().columns / 2; first += kLanes) body(first, row);
     }
   }
 
@@ -45,7 +58,7 @@ FT_INLINE void run_step(const Step& step, Range items) {
     }
   } else if constexpr (TileStep<Step>) {
     const Step own = step;
-    const CpuTile tile{tile_memory(step.floats(CpuTile::shape()))};
+    const CpuTile<Lanes> tile{tile_memory(step.floats(kTileShape))};
     for (int i = items.begin; i < items.end; ++i) own.run_tile(i, tile);
   } else if constexpr (WarpStep<Step>) {
     for (int i = items.begin; i < items.end; ++i) step.template run<Lanes>(i);

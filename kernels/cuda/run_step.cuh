@@ -50,6 +50,7 @@ __global__ void __launch_bounds__(kWarpsPerBlock<Step>* kLanes, kResidentBlocks<
 
 /// A warp for a row, in shared memory.
 struct BlockTile {
+  using Lanes = WarpLanes<NarrowTiling>;
   static constexpr int kWarps = 32;
 
   [[nodiscard]] __host__ __device__ TileShape shape() const { return {2 * kLanes, rows}; }
@@ -62,6 +63,11 @@ struct BlockTile {
   __device__ static void each(int top, int bottom, Body body) {
     for (int row = top + threadIdx.y; row < bottom; row += kWarps) body(threadIdx.x, row);
     __syncthreads();
+  }
+
+  template <class Body>
+  __device__ static void each_on_lanes(int top, int bottom, Body body) {
+    each(top, bottom, [&](int /*lane*/, int row) { body(0, row); });
   }
 
   int rows;

@@ -4,6 +4,7 @@
 // field's own gradient. Each round warps, linearises with fixed robust weights, and relaxes.
 #pragma once
 
+#include "kernels/common/lanes.hpp"
 #include "kernels/common/step.hpp"
 #include "kernels/dense/patches.hpp"
 
@@ -79,30 +80,35 @@ struct RefineFlow {
     const TileShape shape = tile.shape();
     const int left = item % abreast(shape) * (shape.columns - 2 * kHalo) - kHalo;
     const int top = item / abreast(shape) * (shape.rows - 2 * kHalo) - kHalo;
-    // Rows up to `halo` around the tile's own, and up to `outside` around the picture. Columns are
-    // all worked on; what the outer ones get wrong does not reach the tile's own in time.
-    const auto pass = [&](int halo, int outside, int parities, const auto& work) {
-      const int first = larger(kHalo - halo, -top - outside);
-      const int end = smaller(shape.rows - kHalo + halo, flow.height + outside - top);
-      // Both parities are rows of their own; one alone alternates, as a checkerboard's colour does.
-      const int split = parities == 2 ? 1 : 0;
-      tile.each(first << split, end << split, [&](int i, int line) {
-        const int row = line >> split;
-        const int parity = (line + (parities == 2 ? 0 : top + parities)) & 1;
-        work(TilePixel{tile, i, parity, row}, left + 2 * i + parity, top + row);
-      });
+    // A pass takes the rows up to `halo` around the tile's own, and up to `outside` around the
+    // picture. It takes all columns; what the outer ones get wrong does not spread to the tile's
+    // own.
+    const auto first = [&](int halo, int outside) { return larger(kHalo - halo, -top - outside); };
+    const auto end = [&](int halo, int outside) {
+      return smaller(shape.rows - kHalo + halo, flow.height + outside - top);
     };
-    pass(kHalo, 2, 2, [&](TilePixel pixel, int x, int y) { warp(pixel, x, y); });
-    pass(kHalfSweeps, 1, 2, [&](TilePixel pixel, int x, int y) { linearise(pixel, x, y); });
+    const auto at_both_parities = [&](const auto& work) {
+      return [&, work](int i, int line) {
+        work(TilePixel{tile, i, line & 1, line >> 1}, left + 2 * i + (line & 1), top + (line >> 1));
+      };
+    };
+    tile.each_on_lanes(2 * first(kHalo, 2), 2 * end(kHalo, 2),
+                       at_both_parities([&](TilePixel pixel, int x, int y) {
+                         warp<typename Tile::Lanes>(pixel, x, y);
+                       }));
+    tile.each(2 * first(kHalfSweeps, 1), 2 * end(kHalfSweeps, 1),
+              at_both_parities([&](TilePixel pixel, int x, int y) { linearise(pixel, x, y); }));
     FT_NO_UNROLL
-    for (int sweep = 0; sweep < kHalfSweeps; ++sweep) {
-      pass(kHalfSweeps - 1 - sweep, 0, sweep % 2,
-           [&](TilePixel pixel, int x, int y) { relax(pixel, x, y); });
+    for (int halo = kHalfSweeps - 1; halo >= 0; --halo) {
+      tile.each(first(halo, 0), end(halo, 0), [&](int i, int row) {
+        const int parity = (top + row + halo + 1) & 1;  // of one colour of a checkerboard
+        relax(TilePixel{tile, i, parity, row}, left + 2 * i + parity, top + row);
+      });
     }
-    const int end = smaller(left + shape.columns - kHalo, flow.width);
-    pass(0, 0, 2, [&](TilePixel pixel, int x, int y) {
-      if (x >= left + kHalo && x < end) refined.at(x, y) = pixel.flow();
-    });
+    const int right = smaller(left + shape.columns - kHalo, flow.width);
+    tile.each(2 * first(0, 0), 2 * end(0, 0), at_both_parities([&](TilePixel pixel, int x, int y) {
+                if (x >= left + kHalo && x < right) refined.at(x, y) = pixel.flow();
+              }));
   }
 
  private:
@@ -112,16 +118,24 @@ struct RefineFlow {
     return divide_up(flow.width, shape.columns - 2 * kHalo);
   }
 
-  /// Beyond the picture, its edge is repeated.
-  FT_INLINE void warp(TilePixel pixel, int x, int y) const {
-    x = clamp(x, 0, flow.width - 1);
+  /// Of `first` and the next pixels of its parity. Beyond the picture, its edge is repeated.
+  template <class L, class Float = typename L::Float>
+  FT_INLINE void warp(TilePixel first, int first_x, int y) const {
+    const Vec2 last = as_vec2(flow.width - 1, flow.height - 1);
+    const Float x =
+        clamp_lanes<L>(L::fma(L::index(), 2.0F, static_cast<float>(first_x)), 0, last.x);
     y = clamp(y, 0, flow.height - 1);
-    const auto own = static_cast<float>(*from.at(x, y));
-    const Vec2 vector = flow.at(x, y);
-    const float warped = bilinear(to, as_vec2(x, y) + vector);
-    pixel.set_flow(vector);
-    pixel(mean) = 0.5F * (own + warped);
-    pixel(change) = warped - own;
+    const auto column = L::to_int(x);
+    const auto* vectors = reinterpret_cast<const float*>(&flow.at(0, y));
+    const Vectors<L> vector{L::gather(vectors, column << 1), L::gather(vectors + 1, column << 1)};
+    const Float own = L::gather(from, column, y);
+    const Float warped = bilinear<L>(to, clamp_lanes<L>(x + vector.x, 0, last.x),
+                                     clamp_lanes<L>(vector.y + static_cast<float>(y), 0, last.y))
+                             .gray;
+    L::store(vector.x, &first(TilePixel::flow_x));
+    L::store(vector.y, &first(TilePixel::flow_y));
+    L::store((own + warped) * 0.5F, &first(TilePixel::mean));
+    L::store(warped - own, &first(TilePixel::change));
   }
 
   /// slope . (change of flow) + change = 0, scaled so that its error is in pixels.

@@ -72,7 +72,7 @@ class CpuStream final : public Stream {
         [&]<class Step>(const Step& step) {
           const auto run = [&](int begin, int end, int /*thread*/) { runner(any, {begin, end}); };
           if constexpr (kernels::TileStep<Step>) {
-            pool_.run(step.count(kernels::cpu::CpuTile::shape()), 1, run);
+            pool_.run(step.count(kernels::cpu::kTileShape), 1, run);
           } else if constexpr (kernels::ScanStep<Step>) {
             run(0, step.count(), 0);
           } else {
