@@ -65,6 +65,14 @@ TEST_F(GpuDecoding, ServesPortraitDeepAndInterlacedFiles) {
   }
 }
 
+TEST_F(GpuDecoding, SeeksToAFarStart) {
+  for (const std::string gops : {"open-gop=0", "open-gop=1"}) {
+    here_.make_clip("lap.mp4", h264_ + " -x264-params keyint=40:" + gops, 100, hd_);
+    here_.ok("ffmpeg -v error -y -stream_loop 11 -i lap.mp4 -c copy in.mkv");
+    EXPECT_THAT(expect_same("in.mkv --start 35.5 --duration 3", ""), HasSubstr("NVDEC")) << gops;
+  }
+}
+
 TEST_F(GpuDecoding, LeavesToSoftwareWhatTheCardRefuses) {
   here_.make_clip("wide.mp4", h264_, 3, {5760, 240});
   EXPECT_THAT(expect_same("wide.mp4", ""), HasSubstr("not 5760x240"));

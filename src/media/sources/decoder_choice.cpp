@@ -16,7 +16,6 @@ bool hides_damage(AVCodecID codec) { return codec == AV_CODEC_ID_VP9 || codec ==
 void require_nvdec_to_suit(const Demuxer& demuxer, const InputOptions& options) {
   constexpr int kLeastPixels = 640 * 480;
   constexpr int kHd = 1280 * 720;
-  constexpr double kLongSkip = 30;
   const AVCodecParameters& codec = *demuxer.container().video().codecpar;
   if (demuxer.container().location().kind != Location::Kind::file) fail("the input is not a file");
   if (hides_damage(codec.codec_id))
@@ -24,8 +23,10 @@ void require_nvdec_to_suit(const Demuxer& demuxer, const InputOptions& options) 
   if (codec.width * codec.height < kLeastPixels) fail("the picture is small");
   // Software is done with less before the sessions have made up for their opening.
   const double least_seconds = codec.width * codec.height < kHd ? 30 : 2;
-  if (demuxer.describe().seconds.value_or(INFINITY) < least_seconds) fail("the video is short");
-  if (options.start > kLongSkip) fail("it can seek to the start");
+  const double seconds = std::min(demuxer.describe().seconds.value_or(INFINITY) - options.start,
+                                  options.duration.value_or(INFINITY));
+  if (seconds < least_seconds && (options.start == 0 || demuxer.can_seek()))
+    fail("the video is short");
   if (!orientation_of(demuxer.describe().description, nullptr).filters.empty())
     fail("the frames must be turned by an odd angle");
   // If software took over, it would not have the colours of the frame before in its own layout.
@@ -57,9 +58,17 @@ std::unique_ptr<Source> open_container(const Location& location, SourceContext& 
     log().warn("{}: NVDEC does not notice damage in {}, which --decoder software would",
                location.name, avcodec_get_name(codec));
   }
+  constexpr double kFar = 30;  // seconds; fewer are decoded before new sessions have opened
+  const bool seeks = options.start > kFar && demuxer->can_seek();
   auto nvdec = std::make_unique<NvdecSource>(std::move(demuxer), context, engines, automatic);
   if (!automatic) return nvdec;
-  return with_software_fallback(std::move(nvdec), location, context);
+  const OpenNear open_near = [location, &context, engines](std::int64_t pts) {
+    auto later = std::make_unique<Demuxer>(location, context);
+    later->read();  // a seek goes only on from a packet
+    later->seek_before(pts);
+    return std::make_unique<NvdecSource>(std::move(later), context, engines, true);
+  };
+  return with_software_fallback(std::move(nvdec), location, context, seeks ? open_near : nullptr);
 }
 
 }  // namespace flowtrack::media

@@ -176,11 +176,15 @@ void Demuxer::judge_ending(int code) {
   if (ends_early(container_, reach_)) context_.damage.note("it ends early");
 }
 
+bool Demuxer::can_seek() const {
+  return container_.location().kind == Kind::file &&
+         (context_.seeks_anywhere || container_.is_format("mov") ||
+          container_.is_format("matroska"));
+}
+
 bool Demuxer::seek_before(std::int64_t pts) {
   const AVStream& video = container_.video();
-  if (container_.location().kind != Kind::file ||
-      !(context_.seeks_anywhere || container_.is_format("mov") || container_.is_format("matroska")))
-    return false;
+  if (!can_seek()) return false;
   // The margin covers frames that are shown before their keyframe, and sound stored ahead.
   const std::int64_t target = pts - av_rescale_q(2 * kSecond, kMicroseconds, video.time_base);
   const auto reached = lanes_[video.index].clock.end();

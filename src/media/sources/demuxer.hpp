@@ -16,6 +16,7 @@ class Demuxer {
   /// Null at the end, once stopped, and when a camera or stream is lost.
   PacketPtr read();
 
+  [[nodiscard]] bool can_seek() const;
   /// To a keyframe safely before `pts`, if the container has an index. Returns whether it did.
   bool seek_before(std::int64_t pts);
   void read_audio_until(std::int64_t pts);

@@ -10,8 +10,13 @@ inline std::string software_because(std::string_view reason) {
   return fmt::format("software, because {}", reason);
 }
 
-/// The frames of `nvdec` until it throws an Error, and the rest of the file's from software.
+/// Opens NVDEC again, at a keyframe before `pts` if it can.
+using OpenNear = std::function<std::unique_ptr<Source>(std::int64_t pts)>;
+
+/// The frames of `nvdec` until it throws an Error, and the rest of the file's from software. It
+/// skips only if it is given a way.
 std::unique_ptr<Source> with_software_fallback(std::unique_ptr<Source> nvdec,
-                                               const Location& location, SourceContext& context);
+                                               const Location& location, SourceContext& context,
+                                               OpenNear open_near = {});
 
 }  // namespace flowtrack::media
