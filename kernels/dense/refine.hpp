@@ -38,12 +38,11 @@ class TilePixel {
   template <class Tile>
   FT_INLINE TilePixel(const Tile& tile, int i, int parity, int row)
       : pitch_{pitch(tile.shape())},
-        parity_{parity},
-        place_{tile.memory() + (2 * kValues * pitch_ * row + i + 1)} {}
+        own_{tile.memory() + ((2 * kValues * row + parity) * pitch_ + i + 1)},
+        left_{own_ + (parity == 0 ? pitch_ - 1 : -pitch_)} {}
 
   FT_INLINE float& operator()(Value value, int dx = 0, int dy = 0) const {
-    const int column = parity_ + dx;
-    return place_[(2 * (kValues * dy + value) + (column & 1)) * pitch_ + (column >> 1)];
+    return (dx % 2 == 0 ? own_ : left_)[2 * (kValues * dy + value) * pitch_ + ((dx + 1) >> 1)];
   }
   [[nodiscard]] FT_INLINE Vec2 flow(int dx = 0, int dy = 0) const {
     return {(*this)(flow_x, dx, dy), (*this)(flow_y, dx, dy)};
@@ -55,8 +54,8 @@ class TilePixel {
 
  private:
   int pitch_;
-  int parity_;
-  float* place_;
+  float* own_;
+  float* left_;  ///< its neighbour, among those of the other parity
 };
 
 /// One round, from one field to another.
