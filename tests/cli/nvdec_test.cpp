@@ -13,7 +13,7 @@ class GpuDecoding : public testing::Test {
   /// Expects software decoding's tracks and exit code, and returns the report.
   std::string expect_same(const std::string& input, const std::string& flags) {
     const std::string command =
-        "flowtrack track --overwrite --backend cuda --report r.json " + input;
+        "flowtrack track --overwrite --backend cuda --threads 1 --report r.json " + input;
     const Outcome software = here_.sh(command + " --decoder software --tracks a.csv");
     const Outcome other = here_.sh(command + " --tracks b.csv " + flags);
     EXPECT_EQ(other.code, software.code) << input << other.err;
@@ -89,7 +89,7 @@ TEST_F(GpuDecoding, NoticesDamageAndGoesOnInSoftware) {
   for (std::size_t i = 0; i < 2000; ++i)
     file[file.size() * 101 / 200 + i] = static_cast<char>(i * i * 31 % 251);
   here_.write("in.mp4", file);
-  const Outcome outcome = here_.sh("flowtrack track in.mp4 --tracks c.csv");
+  const Outcome outcome = here_.sh("flowtrack track in.mp4 --threads 1 --tracks c.csv");
   EXPECT_EQ(outcome.code, 3);
   EXPECT_THAT(outcome.err, HasSubstr("going on in software"));
   EXPECT_EQ(times_of(here_.tracks("c.csv")).size(), 100);

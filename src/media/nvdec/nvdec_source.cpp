@@ -18,6 +18,15 @@ struct Unwanted : std::exception {};
 
 }  // namespace
 
+double megapixels_to_decode(const Demuxer& demuxer, const InputOptions& options) {
+  const SourceInfo info = demuxer.describe();
+  const AVCodecParameters& codec = *demuxer.container().video().codecpar;
+  const double end = std::min(info.seconds.value_or(INFINITY),
+                              options.start + options.duration.value_or(INFINITY));
+  const double seconds = std::max(end - (demuxer.can_seek() ? options.start : 0), 0.0);
+  return seconds * av_q2d(info.description.frame_rate) * codec.width * codec.height / 1e6;
+}
+
 class NvdecSource::Worker {
  public:
   Worker(NvdecSource& source, FrameStore& store) : source_{source}, store_{store} {}
@@ -124,10 +133,16 @@ NvdecSource::NvdecSource(std::unique_ptr<Demuxer> demuxer, SourceContext& contex
   const int depth = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(codec_->format))->comp[0].depth;
   shape_ = {codec_->width, codec_->height, depth > 8, options.wants_colour};
 
+  // A session takes as long to open and close as to decode this much, so the sum of both is least
+  // with the root of the work.
+  constexpr double kMegapixelsAnOpening = 72;
+  const double worthwhile =
+      std::sqrt(megapixels_to_decode(*demuxer_, options) / kMegapixelsAnOpening);
   // Where frames are drawn on and encoded, one engine is already faster than what follows.
   const int useful = options.decode_sessions > 0 ? options.decode_sessions
-                     : options.wants_colour      ? 1
-                                                 : engines;
+                     : options.wants_colour
+                         ? 1
+                         : static_cast<int>(std::min<double>(std::ceil(worthwhile), engines));
   const std::size_t budget =
       std::min(std::size_t{1} * options.decode_memory << 20, free_gpu_memory(gpu_.index) / 2);
   const auto frames = static_cast<int>(std::min<std::size_t>(budget / shape_.bytes(), 1 << 20));

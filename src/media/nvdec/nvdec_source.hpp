@@ -9,6 +9,9 @@
 
 namespace flowtrack::media {
 
+/// In all the frames that the options call for; infinite if the input does not say.
+double megapixels_to_decode(const Demuxer& demuxer, const InputOptions& options);
+
 /// Decodes one stream on several of the GPU's engines.
 ///
 /// One thread cuts the packets into segments that need nothing from each other. Each session takes

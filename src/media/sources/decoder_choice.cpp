@@ -1,6 +1,7 @@
 // Choosing between NVDEC and software.
 
 #include "core/log.hpp"
+#include "core/thread_pool.hpp"
 #include "media/nvdec/nvdec_source.hpp"
 #include "media/orientation.hpp"
 #include "media/sources/fallback.hpp"
@@ -15,17 +16,13 @@ bool hides_damage(AVCodecID codec) { return codec == AV_CODEC_ID_VP9 || codec ==
 /// Throws, saying why, where NVDEC would gain nothing or could not be undone.
 void require_nvdec_to_suit(const Demuxer& demuxer, const InputOptions& options) {
   constexpr int kLeastPixels = 640 * 480;
-  constexpr int kHd = 1280 * 720;
+  constexpr double kMegapixelsACore = 60;  // that it decodes while NVDEC would open and close
   const AVCodecParameters& codec = *demuxer.container().video().codecpar;
   if (demuxer.container().location().kind != Location::Kind::file) fail("the input is not a file");
   if (hides_damage(codec.codec_id))
     fail("NVDEC would not notice damage in {}", avcodec_get_name(codec.codec_id));
   if (codec.width * codec.height < kLeastPixels) fail("the picture is small");
-  // Software is done with less before the sessions have made up for their opening.
-  const double least_seconds = codec.width * codec.height < kHd ? 30 : 2;
-  const double seconds = std::min(demuxer.describe().seconds.value_or(INFINITY) - options.start,
-                                  options.duration.value_or(INFINITY));
-  if (seconds < least_seconds && (options.start == 0 || demuxer.can_seek()))
+  if (megapixels_to_decode(demuxer, options) < kMegapixelsACore * workers_for(options.threads, 1))
     fail("the video is short");
   if (!orientation_of(demuxer.describe().description, nullptr).filters.empty())
     fail("the frames must be turned by an odd angle");
