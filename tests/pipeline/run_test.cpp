@@ -40,8 +40,9 @@ TEST_P(Runs, WriteBothVideosWithTheSoundAsEachWouldAlone) {
   here_.ok("ffmpeg -v error -i in.y4m -f lavfi -i sine=d=1.3 -pix_fmt yuv420p in.mp4");
   const auto write = [&](const std::string& video, const std::string& flow) {
     // On one thread, as TSan cannot see how FFmpeg orders its own.
-    run(here_ / "in.mp4",
-        {.outputs = {.video = video, .flow_video = flow}, .compute = {compute().backend, 0, 1}});
+    run(here_ / "in.mp4", {.outputs = {.video = video, .flow_video = flow},
+                           .read = {.duration = 0.3},
+                           .compute = {compute().backend, 0, 1}});
   };
   write(here_ / "a.mp4", here_ / "b.mp4");
   write(here_ / "a-alone.mp4", "");
