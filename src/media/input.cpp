@@ -37,7 +37,7 @@ class Input::Impl {
 
   bool read(InputFrame& out) {
     Decoded decoded = next_normalised();
-    const int damage = context_.damage.count();
+    const int damage = decoded.frame ? decoded.damage_so_far : context_.damage.count();
     damaged_frames_ += damage > std::exchange(damage_seen_, damage) ? 1 : 0;
     if (!decoded.frame) return false;
     out.index = frames_++ + context_.skipped - skipped_at_start_;
@@ -190,8 +190,7 @@ class Input::Impl {
   }
 
   void normalise(Decoded decoded) {
-    if (const auto top_first = source_->info.top_field_first)
-      mark_interlaced(*decoded.frame, *top_first);
+    decoded.damage_so_far = context_.damage.count();
     normaliser_->push(std::move(decoded));
   }
 

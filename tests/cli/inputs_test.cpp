@@ -103,6 +103,22 @@ TEST_F(Inputs, AreDeinterlaced) {
             "0");
 }
 
+TEST_F(Inputs, AreTheirFirstFieldWhateverTheHeaderSays) {
+  here_.make_clip("whole.mkv", kH264 + " -g 1", 4);
+  here_.make_clip("bottom.mp4",
+                  kH264 + " -vf interlace=scan=bff:lowpass=0 -r 15 -flags +ildct+ilme", 4);
+  here_.ok("ffmpeg -v error -i whole.mkv -c copy -field_order tt mislabelled.mkv");
+  const auto frames_of = [&](const char* name) {
+    std::vector<cv::Mat> frames;
+    for (const Frame& frame : VideoReader{here_ / name}) frames.push_back(as_mat(frame).clone());
+    return frames;
+  };
+  const std::vector<cv::Mat> whole = frames_of("whole.mkv");
+  const cv::Mat second = frames_of("bottom.mp4").at(1);
+  EXPECT_LT(2 * cv::norm(second, whole.at(2)), cv::norm(second, whole.at(3)));
+  EXPECT_EQ(cv::norm(frames_of("mislabelled.mkv").at(2), whole.at(2)), 0);
+}
+
 TEST_F(Inputs, KeepAllTheirLinesWhereInterlacedPicturesStandStill) {
   here_.make_clip("whole.y4m", "-vf loop=3:1 -pix_fmt yuv420p", 1);
   here_.ok("ffmpeg -v error -i whole.y4m -vf setfield=bff -field_order bb fields.y4m");

@@ -93,7 +93,8 @@ class NvdecSource::Worker {
                                  surface.frame.width == shape.width &&
                                  surface.frame.height == shape.height;
     if (source_.strict_ && !needs_no_filter) fail("the frames change size");
-    if (source_.strict_ && surface.interlaced && !source_.info.top_field_first)
+    // Decoders may differ on which frames of a mixed stream have fields.
+    if (source_.strict_ && surface.interlaced != (codec.field_order > AV_FIELD_PROGRESSIVE))
       fail("only some frames are interlaced");
     FramePtr frame = needs_no_filter ? store_.keep(surface, *stream_) : download(surface, *stream_);
     if (!frame) throw Unwanted{};

@@ -28,7 +28,7 @@ void require_nvdec_to_suit(const Demuxer& demuxer, const InputOptions& options) 
     fail("the frames must be turned by an odd angle");
   // If software took over, it would not have the colours of the frame before in its own layout.
   if (codec.field_order > AV_FIELD_PROGRESSIVE &&
-      (options.wants_colour || !demuxer.describe().top_field_first))
+      (options.wants_colour || codec.codec_id != AV_CODEC_ID_H264))
     fail("the frames are deinterlaced on the host");
 }
 

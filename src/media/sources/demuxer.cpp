@@ -77,9 +77,6 @@ SourceInfo Demuxer::describe() const {
   if (format.duration > 0 && states_its_length(video)) {
     info.seconds = static_cast<double>(format.duration) / kSecond;
   }
-  if (const AVFieldOrder order = video.codecpar->field_order;
-      video.codecpar->codec_id == AV_CODEC_ID_H264 && order > AV_FIELD_PROGRESSIVE)
-    info.top_field_first = order == AV_FIELD_TT || order == AV_FIELD_TB;
   if (feed_) feed_->describe(info);
   return info;
 }

@@ -28,6 +28,7 @@ struct Decoded {
   Clock::time_point captured = Clock::now();
   bool after_gap = false;
   bool on_gpu = false;
+  int damage_so_far = 0;         ///< signs of it, however far the Input then looks ahead
   std::optional<Origin> origin;  ///< if the source numbers its frames
 };
 
@@ -36,8 +37,6 @@ struct SourceInfo {
   std::string decoder = "software";
   std::optional<double> seconds;
   double fps = 0;  ///< at which the frames were taken, if it says so and that is not their pace
-  /// If it says that all its frames have fields. Decoders may differ on which single ones do.
-  std::optional<bool> top_field_first;
   bool live = false;
   /// Of a live stream: when a frame stamped 0 would have come, in seconds on the Clock.
   std::optional<double> epoch;
