@@ -71,6 +71,24 @@ TEST_F(Inputs, GiveTheSameTracksDrawnOrNotAndOnAnyThreads) {
   }
 }
 
+TEST_F(Inputs, OfMjpegWithDamageOrBorrowedTablesAreTheSameOnAnyThreads) {
+  here_.make_clip("%02d.jpg", "-qmin 2 -qmax 20 -b:v 100k", 30);
+  std::string stream;
+  for (int number = 1; number <= 30; ++number) {
+    std::string image = here_.read(fmt::format("{:02}.jpg", number));
+    if (number % 4 != 1) image.erase(image.find("\xFF\xDB"), 69);
+    if (number == 25) image.replace(image.size() / 2, 200, 200, '\xFF');
+    stream += image;
+  }
+  here_.write("a.mjpeg", stream);
+  const std::string command = "flowtrack track -q --max-points 40 --tracks - a.mjpeg --threads ";
+  const Outcome alone = here_.sh(command + "1");
+  EXPECT_EQ(alone.code, 3);
+  for (const char* others : {"1 -o /dev/null", "3", "8"})
+    EXPECT_TRUE(here_.sh(command + others).out == alone.out) << others;
+  EXPECT_EQ(here_.sh(command + "8 --duration 0.5").code, 0);
+}
+
 TEST_F(Inputs, AreTurnedAndMirroredUpright) {
   for (const auto& [stored, matrix] :
        std::map<std::string, std::array<int, 4>>{{"transpose=cclock", {0, 1, -1, 0}},

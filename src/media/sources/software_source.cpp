@@ -11,11 +11,11 @@ SoftwareSource::SoftwareSource(std::unique_ptr<Demuxer> demuxer, SourceContext& 
   info = demuxer_->describe();
   const Container& container = demuxer_->container();
   // Each frame thread would add a frame of delay to a live source.
-  const auto open = [this, &container](int threads) {
+  const auto open = [this, &container](int threads, Damage& complaints) {
     return open_decoder(*container.video().codecpar, container.video().time_base, threads,
-                        info.live, &damage(), container.location().name);
+                        info.live, &complaints, container.location().name);
   };
-  decoder_.emplace(open, context.options.threads, info.live);
+  decoder_.emplace(open, context.options.threads, info.live, damage());
 }
 
 Damage& SoftwareSource::damage() {
