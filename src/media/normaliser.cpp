@@ -11,6 +11,11 @@ const AVPixFmtDescriptor& layout_of(const AVFrame& frame) {
   return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
 }
 
+/// FFmpeg's demosaicing depends on what it converts to, and on how its threads share the rows.
+bool is_bayer(const AVFrame& frame) {
+  return (layout_of(frame).flags & AV_PIX_FMT_FLAG_BAYER) != 0;
+}
+
 bool is_yuv(const AVFrame& frame) {
   const AVPixFmtDescriptor& layout = layout_of(frame);
   return layout.nb_components >= 3 &&
@@ -29,8 +34,7 @@ bool is_full_range(const AVFrame& frame) {
 
 int bits_of(const AVFrame& frame) {
   const AVPixFmtDescriptor& layout = layout_of(frame);
-  return (layout.flags & AV_PIX_FMT_FLAG_BAYER) != 0 ? av_get_bits_per_pixel(&layout)
-                                                     : layout.comp[0].depth;
+  return is_bayer(frame) ? av_get_bits_per_pixel(&layout) : layout.comp[0].depth;
 }
 
 /// Whether its first plane is luma alone, in bytes or words as this machine has them.
@@ -115,8 +119,8 @@ std::string Normaliser::filters_for(const AVFrame& frame) const {
   const bool needs_only_luma = !options_.wants_colour && (!full_range || depth % 8 == 0);
   if (luma_is_fit && (is_plain_420(frame) || needs_only_luma)) return {};
   // Gray is full range to FFmpeg, and is rotated onto another black.
-  const bool as_gray =
-      !options_.wants_colour && shape_.colour.full_range && orientation.filters.empty();
+  const bool as_gray = !options_.wants_colour && shape_.colour.full_range &&
+                       orientation.filters.empty() && !is_bayer(frame);
   const char* format = bits_ > 8 ? "yuv420p16" : as_gray ? "gray" : "yuv420p";
   const bool by_fields = is_interlaced(frame) && frame.height % 4 == 0 && height % 4 == 0;
   return fmt::format(
@@ -144,7 +148,7 @@ FramePtr Normaliser::convert(FramePtr frame, const std::string& filters,
   auto& graph = converter.graph;
   if (!graph || filters != converter.filters || !graph->accepts(*frame)) {
     graph.emplace(*frame, description_.time_base, converter.filters = filters,
-                  converters_.size() > 1 ? 1 : options_.threads);
+                  converters_.size() > 1 || is_bayer(*frame) ? 1 : options_.threads);
   }
   graph->push(std::move(frame));
   return own(graph->pull(description_.time_base).release());
