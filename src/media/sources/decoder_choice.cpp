@@ -62,7 +62,7 @@ std::unique_ptr<Source> open_container(const Location& location, SourceContext& 
   const OpenNear open_near = [location, &context, engines](std::int64_t pts) {
     auto later = std::make_unique<Demuxer>(location, context);
     later->read();  // a seek goes only on from a packet
-    later->seek_before(pts);
+    if (!later->seek_before(pts)) fail("the seek to the start failed");
     return std::make_unique<NvdecSource>(std::move(later), context, engines, true);
   };
   return with_software_fallback(std::move(nvdec), location, context, seeks ? open_near : nullptr);

@@ -37,10 +37,14 @@ class FallingBack final : public Source {
   bool skip_towards(std::int64_t pts) override {
     if (fell_back_) return source_->skip_towards(pts);
     if (!open_near_) return false;
-    source_.reset();
-    source_ = open_near_(pts);
     wanted_from_ = pts;
     has_skipped_ = true;
+    source_.reset();
+    try {
+      source_ = open_near_(pts);
+    } catch (const Error& error) {
+      fall_back(error.what());
+    }
     return true;
   }
 

@@ -10,7 +10,7 @@ inline std::string software_because(std::string_view reason) {
   return fmt::format("software, because {}", reason);
 }
 
-/// Opens NVDEC again, at a keyframe before `pts` if it can.
+/// Opens NVDEC again, at a keyframe before `pts`. Throws an Error if it cannot.
 using OpenNear = std::function<std::unique_ptr<Source>(std::int64_t pts)>;
 
 /// The frames of `nvdec` until it throws an Error, and the rest of the file's from software. It
