@@ -24,7 +24,9 @@ class OrderedWork {
   [[nodiscard]] int workers() const { return workers_; }
   [[nodiscard]] bool empty() const { return results_.empty(); }
   /// Whether there are enough tasks to keep every worker busy.
-  [[nodiscard]] bool full() const { return std::ssize(results_) >= 2 * workers_ - 1; }
+  [[nodiscard]] bool full() const { return std::ssize(results_) >= depth_; }
+  /// For tasks that have turned out to need much memory.
+  void slow_to(int workers) { most_depth_ = std::min(most_depth_, 2 * workers - 1); }
 
   template <class Body>
   void push(Body body) {
@@ -51,11 +53,14 @@ class OrderedWork {
   Result pop() {
     std::future<Result> oldest = std::move(results_.front());
     results_.pop_front();
+    depth_ = std::min(2 * depth_, most_depth_);
     return oldest.get();
   }
 
  private:
   int workers_;
+  int most_depth_ = 2 * workers_ - 1;
+  int depth_ = std::min(3, most_depth_);  ///< it grows, so that the first results can limit it
   Queue<Task> tasks_;
   std::deque<std::future<Result>> results_;
   std::vector<std::jthread> threads_;

@@ -135,6 +135,7 @@ void Normaliser::push(Decoded decoded) {
   // NVDEC leaves only such frames on the GPU as need nothing.
   std::string filters = decoded.on_gpu ? "" : filters_for(*decoded.frame);
   converts_ = !filters.empty();
+  work_.slow_to(workers_for(work_.workers(), bytes_of(*decoded.frame)));
   if (!converts_) return work_.push_ready(std::move(decoded));
   work_.push(
       [this, filters = std::move(filters), decoded = std::move(decoded)](int worker) mutable {

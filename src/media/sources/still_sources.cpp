@@ -39,9 +39,10 @@ class NumberedSource final : public Source {
       auto [decoded, damage] = work_->pop();
       if (!damage.empty()) context_.damage.note(damage);
       if (!decoded.frame) continue;
-      // Only the first frame tells how many fit in memory.
-      if (!std::exchange(has_frame_, true))
-        work_.emplace(workers_for(threads_, bytes_of(*decoded.frame)));
+      // Only the frames tell how many fit in memory.
+      const int workers = workers_for(threads_, bytes_of(*decoded.frame));
+      if (!std::exchange(has_frame_, true)) work_.emplace(workers);
+      work_->slow_to(workers);
       decoded.frame->pts = decoded.origin.value().number;
       decoded.captured = Clock::now();
       return std::move(decoded);
