@@ -3,6 +3,22 @@
 #include "kernels/image/pyramid.hpp"
 
 namespace flowtrack {
+namespace {
+
+/// Of all its planes, if they are one run of bytes, which a GPU copies in one go. Otherwise 0.
+std::size_t bytes_without_gaps(const Frame& frame) {
+  std::size_t bytes = 0;
+  for (int plane = 0; plane < 3; ++plane) {
+    const Extent extent = plane_extent(frame, plane);
+    if (extent.rows > 0 && (frame.planes[plane] != frame.planes[0] + bytes ||
+                            frame.strides[plane] != extent.row_bytes))
+      return 0;
+    bytes += static_cast<std::size_t>(extent.row_bytes) * extent.rows;
+  }
+  return bytes;
+}
+
+}  // namespace
 
 const Frame& Picture::reshape(const Frame& like, const Memory& memory) {
   frame_ = {like.format, like.width, like.height, {}, {}, like.time, like.colour, memory.is_gpu};
@@ -54,6 +70,9 @@ Picture PicturePool::take(const Frame& like) {
 
 void copy_frame(const Frame& to, const Frame& from, Stream& stream) {
   stream.await_pixels(from);
+  if (const std::size_t bytes = bytes_without_gaps(from);
+      bytes > 0 && to.planes != from.planes && bytes == bytes_without_gaps(to))
+    return stream.copy_bytes(writable(to, 0), from.planes[0], bytes);
   for (int plane = 0; plane < 3; ++plane) {
     const Extent extent = plane_extent(from, plane);
     if (extent.rows == 0 || to.planes[plane] == from.planes[plane]) continue;
