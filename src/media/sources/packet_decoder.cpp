@@ -1,5 +1,6 @@
 #include "media/sources/packet_decoder.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
