@@ -56,13 +56,15 @@ TEST_F(GpuDecoding, ServesPortraitDeepAndInterlacedFiles) {
                   "-x265-params keyint=32:log-level=none",
                   70, hd_);
   here_.make_clip("fields.mp4", h264_ + " -g 31 -flags +ildct+ilme -top 1", 70, hd_);
-  here_.make_clip("bottom.mp4", h264_ + " -vf interlace=scan=bff -r 15 -flags +ildct+ilme", 140,
-                  hd_);
+  // The headers of the second say that the top field comes first.
+  const std::string bottom_first = h264_ + " -vf interlace=scan=bff -r 15 -flags +ildct+ilme";
+  here_.make_clip("bottom.mp4", bottom_first + " -x264-params bff=1", 140, hd_);
+  here_.make_clip("belied.mp4", bottom_first, 140, hd_);
   here_.ok(
       "for name in dim fields; do ffmpeg -v error -i $name.mp4 -c copy -metadata:s:v rotate=90 "
       "turned-$name.mp4; done");
-  for (const std::string name :
-       {"dim.mp4", "fields.mp4", "bottom.mp4", "turned-dim.mp4", "turned-fields.mp4"}) {
+  for (const std::string name : {"dim.mp4", "fields.mp4", "bottom.mp4", "belied.mp4",
+                                 "turned-dim.mp4", "turned-fields.mp4"}) {
     EXPECT_THAT(expect_same(name, ""), testing::Not(HasSubstr("software")));
     expect_same(name + " --channel red --duration 0.3", "--decoder nvdec");
   }

@@ -2,6 +2,9 @@
 
 #include <ffnvcodec/dynlink_loader.h>
 
+#include <array>
+#include <map>
+
 #include "device/cuda.hpp"
 #include "kernels/common/geometry.hpp"
 
@@ -126,7 +129,20 @@ class CuvidDecoder final : public NvdecDecoder {
 
   int on_picture(CUVIDPICPARAMS& picture) {
     check_cuvid(cuvid().cuvidDecodePicture(engine_.get(), &picture), "to decode a frame");
+    for (int field = 0; codec_ == cudaVideoCodec_H264 && field < 2; ++field) {
+      if (picture.field_pic_flag == 0 || picture.bottom_field_flag == field) {
+        field_counts_[picture.CurrPicIdx].at(field) =
+            picture.CodecSpecific.h264.CurrFieldOrderCnt[field];
+      }
+    }
     return 1;
+  }
+
+  /// Encoders write timing messages that contradict H.264's order counts. NVDEC believes the
+  /// messages, and FFmpeg the counts.
+  bool is_top_field_first(const CUVIDPARSERDISPINFO& picture) {
+    const auto [top, bottom] = field_counts_[picture.picture_index];
+    return top == bottom ? picture.top_field_first != 0 : top < bottom;
   }
 
   int on_display(const CUVIDPARSERDISPINFO& picture) {
@@ -160,7 +176,7 @@ class CuvidDecoder final : public NvdecDecoder {
               .damaged = status.decodeStatus == cuvidDecodeStatus_Error ||
                          status.decodeStatus == cuvidDecodeStatus_Error_Concealed,
               .interlaced = !progressive_ && picture.progressive_frame == 0,
-              .top_field_first = picture.top_field_first != 0,
+              .top_field_first = is_top_field_first(picture),
               .pts = stamped_ ? picture.timestamp : AV_NOPTS_VALUE});
     return 1;
   }
@@ -172,6 +188,7 @@ class CuvidDecoder final : public NvdecDecoder {
   std::exception_ptr failure_;
   CUVIDDECODECREATEINFO created_{};
   kernels::Rect shown_;
+  std::map<int, std::array<int, 2>> field_counts_;  ///< by surface
   bool progressive_ = true;
   bool stamped_ = false;
   Handle engine_{nullptr, cuvid().cuvidDestroyDecoder};
