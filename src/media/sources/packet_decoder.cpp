@@ -36,7 +36,7 @@ PacketDecoder::PacketDecoder(Open open_one, int threads, bool low_delay, Damage&
       threads_{threads},
       damage_{damage},
       decoder_{open(threads, damage)},
-      may_spread_{!low_delay && threads != 1 && decoder_->codec_id == AV_CODEC_ID_MJPEG} {}
+      may_spread_{!low_delay && decoder_->codec_id == AV_CODEC_ID_MJPEG} {}
 
 Owned<AVCodecContext> PacketDecoder::open(int threads, Damage& damage) const {
   Owned<AVCodecContext> decoder = open_(threads, damage);
