@@ -157,6 +157,7 @@ extern "C" int stat(const char* path, struct stat* status) noexcept {
 }
 
 /// What `stat` becomes in a program that was built for glibc before 2.33, as conda's are.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the C library's own name
 extern "C" int __xstat(int /*version*/, const char* path, struct stat* status) {
   return stat(path, status);
 }
