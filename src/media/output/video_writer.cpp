@@ -67,8 +67,12 @@ class VideoWriter::Impl {
 
   void write_audio(const std::vector<PacketPtr>& packets) {
     for (const PacketPtr& packet : packets) {
-      if (const auto& track = audio_.at(packet->stream_index))
-        track->write(*own(av_packet_clone(packet.get())));
+      const auto& track = audio_.at(packet->stream_index);
+      if (!track) continue;
+      // The muxer keeps it, and so shares no bytes with another video's thread.
+      const PacketPtr copy = own(av_packet_clone(packet.get()));
+      check(av_packet_make_writable(copy.get()), muxer_.failure());
+      track->write(*copy);
     }
   }
 
