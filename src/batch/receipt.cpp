@@ -39,12 +39,12 @@ void migrate(Json& entry, const Json& report) {
     "levels": 0, "iterations": 15, "epsilon": 0.02, "blur": 0.7, "backward_limit": 1,
     "anchors": true, "patience": 300, "colour": "direction", "trail": -1, "point_size": 0,
     "caption": false, "points": 0, "mask": null})");
-  Json& options = entry["options"];
-  if (options.value("view", Json{}).is_number())
-    options["view"] = std::array{"colour", "arrows", "both"}.at(options["view"]);
+  // No reference into the entry is kept, as a new key moves the others.
+  if (const Json view = entry["options"].value("view", Json{}); view.is_number())
+    entry["options"]["view"] = std::array{"colour", "arrows", "both"}.at(view);
   if (entry.contains("version")) return;
   entry["version"] = "0.1";
-  entry["chosen"] = keys_that_differ(options, kDefaults);
+  entry["chosen"] = keys_that_differ(entry.at("options"), kDefaults);
   // The report names the input, and where that is still there, it tells itself from a twin.
   const Json named = fingerprint(report.is_object() ? report.value("input", "") : "");
   if (is_same_fingerprint(entry["input"], named)) entry["input"] = named;

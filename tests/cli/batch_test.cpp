@@ -192,7 +192,8 @@ TEST_F(Batch, KeepsWhatAnOlderVersionFinishedUntilToldToRedoIt) {
                   std::to_string(here_.read("in/a.mp4").size()) +
                   R"(, "modified": 1700000000, "modified_ns": 0},
     "options": {"start": 0.0, "duration": 0.0, "fps": 0.0, "max_points": 500, "min_distance": 0, "corner_quality": 0.0005, "window": 21,
-      "levels": 0, "iterations": 15, "epsilon": 0.02, "blur": 0.7, "backward_limit": 1.0, "anchors": true, "patience": 300, "points": 0, "mask": null}}}})");
+      "levels": 0, "iterations": 15, "epsilon": 0.02, "blur": 0.7, "backward_limit": 1.0, "anchors": true, "patience": 300, "points": 0, "mask": null}}},
+    "report": {"input": "in/a.mp4"}})");
   const std::string command = "flowtrack batch -q in/a.mp4 --out-dir out --outputs tracks";
   EXPECT_THAT(here_.sh(command), FailsWith(0, "older version"));
   EXPECT_THAT(here_.sh(command + " --max-points 9"), FailsWith(1, "other options"));
