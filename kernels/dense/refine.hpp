@@ -42,7 +42,9 @@ class TilePixel {
         left_{own_ + (parity == 0 ? pitch_ - 1 : -pitch_)} {}
 
   FT_INLINE float& operator()(Value value, int dx = 0, int dy = 0) const {
-    return (dx % 2 == 0 ? own_ : left_)[2 * (kValues * dy + value) * pitch_ + ((dx + 1) >> 1)];
+    // Named, because GCC 12's UBSan miscompiles a subscript on the conditional itself.
+    float* const column = dx % 2 == 0 ? own_ : left_;
+    return column[2 * (kValues * dy + value) * pitch_ + ((dx + 1) >> 1)];
   }
   [[nodiscard]] FT_INLINE Vec2 flow(int dx = 0, int dy = 0) const {
     return {(*this)(flow_x, dx, dy), (*this)(flow_y, dx, dy)};
