@@ -9,8 +9,8 @@ configure_file(core/presets.hpp.in generated/core/presets.hpp @ONLY)
 
 flowtrack_module(core
   core/layout.cpp core/log.cpp core/option_sources.cpp core/option_table.cpp core/option_values.cpp
-  core/output_file.cpp core/output_folder.cpp core/renames.cpp core/secrets.cpp core/text_file.cpp
-  core/thread_pool.cpp
+  core/output_file.cpp core/output_folder.cpp core/renames.cpp core/scratch_file.cpp core/secrets.cpp
+  core/text_file.cpp core/thread_pool.cpp
   USES spdlog::spdlog Threads::Threads)
 target_include_directories(flowtrack_core SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR}/generated ${TOML_INCLUDE_DIR})
@@ -26,8 +26,9 @@ else()
 endif()
 
 flowtrack_module(render
-  render/colour.cpp render/flow_painter.cpp render/renderer.cpp render/text.cpp
-  render/trail_history.cpp
+  render/colour.cpp render/flow_painter.cpp
+  render/renderer.cpp
+  render/text.cpp render/trail_history.cpp
   USES flowtrack_device OpenCV::imgproc)
 
 flowtrack_module(tracking
@@ -75,8 +76,10 @@ flowtrack_module(formats
   USES flowtrack_tracking ZLIB::ZLIB)
 
 flowtrack_module(pipeline
-  pipeline/flow_parts.cpp pipeline/lost_points.cpp pipeline/output_set.cpp pipeline/pipeline.cpp
-  pipeline/report_json.cpp pipeline/run.cpp pipeline/track_parts.cpp pipeline/uploader.cpp
+  pipeline/flow_parts.cpp
+  pipeline/lost_points.cpp pipeline/output_set.cpp
+  pipeline/pipeline.cpp pipeline/track_parts.cpp
+  pipeline/report_json.cpp pipeline/run.cpp pipeline/uploader.cpp
   pipeline/video_sink.cpp
   USES flowtrack_formats flowtrack_media nlohmann_json::nlohmann_json)
 

@@ -1,7 +1,6 @@
 // An .npz file is a ZIP archive of .npy arrays. Rows arrive across all columns at once, so each
 // column waits in a nameless file until the end; memory does not grow with the video.
 
-#include <fcntl.h>
 #include <zlib.h>
 
 #include <bit>
@@ -10,6 +9,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/scratch_file.hpp"
 #include "formats/table_writer.hpp"
 
 namespace flowtrack {
@@ -35,13 +35,12 @@ uLong checksum(uLong before, std::string_view bytes) {
 class Column {
  public:
   Column(std::string name, std::string_view type, const OutputFile& archive)
-      : name_{std::move(name) + ".npy"}, type_{type}, archive_name_{archive.name()} {
-    const auto folder = archive.is_regular() ? archive.working_path().parent_path()
-                                             : std::filesystem::temp_directory_path();
-    std::string path = folder / ".flowtrack-XXXXXX";
-    spool_ = Descriptor{mkostemp(path.data(), O_CLOEXEC)};
-    require(spool_ && unlink(path.c_str()) == 0);
-  }
+      : name_{std::move(name) + ".npy"},
+        type_{type},
+        spool_{std::in_place,
+               archive.is_regular() ? archive.working_path().parent_path()
+                                    : std::filesystem::temp_directory_path(),
+               archive.name()} {}
 
   /// The value that `of` gives for each track.
   template <class Of>
@@ -71,15 +70,12 @@ class Column {
     const std::string local =
         "PK\3\4" + common + pack(U16{20}) + name_ + pack(U16{1}, U16{16}, size, size);
     archive.write(local + header);
-    pending_.resize(kBlockBytes);
-    for (U64 done = 0; done < bytes_;) {
-      const auto got =
-          pread(spool_.get(), pending_.data(), pending_.size(), static_cast<off_t>(done));
-      require(got > 0);
-      archive.write({pending_.data(), static_cast<std::size_t>(got)});
-      done += got;
+    for (U64 done = 0; done < bytes_; done += pending_.size()) {
+      pending_.resize(std::min<U64>(kBlockBytes, bytes_ - done));
+      spool_->read(done, std::as_writable_bytes(std::span{pending_}));
+      archive.write(pending_);
     }
-    spool_.close();
+    spool_.reset();
     return "PK\1\2" + pack(U16{45}) + common +
            pack(U16{28}, U16{0}, U16{0}, U16{0}, U32{0}, ~U32{0}) + name_ +
            pack(U16{1}, U16{24}, size, size, std::exchange(offset, offset + local.size() + size));
@@ -96,24 +92,15 @@ class Column {
   }
 
   void spill() {
-    for (std::string_view rest = pending_; !rest.empty();) {
-      const auto written = write(spool_.get(), rest.data(), rest.size());
-      require(written > 0);
-      rest.remove_prefix(written);
-    }
+    spool_->write(bytes_, std::as_bytes(std::span{pending_}));
     crc_ = checksum(crc_, pending_);
     bytes_ += pending_.size();
     pending_.clear();
   }
 
-  void require(bool success) const {
-    if (!success) fail("cannot write {}: {}", archive_name_, errno_text());
-  }
-
   std::string name_;
   std::string_view type_;
-  std::string archive_name_;
-  Descriptor spool_;
+  std::optional<ScratchFile> spool_;
   std::string pending_;
   U64 rows_ = 0;
   U64 bytes_ = 0;
