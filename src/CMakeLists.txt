@@ -16,7 +16,7 @@ target_include_directories(flowtrack_core SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR}/generated ${TOML_INCLUDE_DIR})
 
 flowtrack_module(device
-  device/cpu_device.cpp device/device.cpp device/memory.cpp device/picture.cpp
+  device/arena.cpp device/cpu_device.cpp device/device.cpp device/memory.cpp device/picture.cpp
   USES flowtrack_core flowtrack_kernels_cpu)
 if(FLOWTRACK_HAS_CUDA)
   target_sources(flowtrack_device PRIVATE device/cuda_device.cpp)

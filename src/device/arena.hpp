@@ -35,4 +35,8 @@ class Arena {
   std::size_t used_ = 0;
 };
 
+/// Lays out a pyramid with margins around every level.
+kernels::Pyramid take_pyramid(Arena& arena, int width, int height, int levels);
+kernels::Plane take_plane(Arena& arena, int width, int height);
+
 }  // namespace flowtrack

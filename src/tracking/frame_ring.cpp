@@ -4,21 +4,6 @@
 
 namespace flowtrack {
 
-kernels::Pyramid take_pyramid(Arena& arena, int width, int height, int levels) {
-  using kernels::kMargin;
-  kernels::Pyramid pyramid{.levels = levels};
-  for (int level = 0; level < levels; ++level) {
-    const int stride = kernels::divide_up(width, 64) * 64 + 2 * kMargin;
-    const std::size_t line = stride;
-    auto* origin =
-        arena.take<std::uint8_t>(line * (height + 2 * kMargin), line * kMargin + kMargin);
-    pyramid.level[level] = {origin, stride, width, height};
-    width = (width + 1) / 2;
-    height = (height + 1) / 2;
-  }
-  return pyramid;
-}
-
 FrameRing::FrameRing(Device& device, int width, int height, double blur)
     : device_{device}, blur_{kernels::gaussian_filter(blur)}, uploads_{device.make_stream()} {
   const auto lay_out = [&](Arena& arena) {

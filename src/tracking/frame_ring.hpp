@@ -9,9 +9,6 @@ namespace flowtrack {
 /// Frames in flight, and the one before them.
 inline constexpr int kRingSize = 4;
 
-/// Lays out a pyramid with margins around every level.
-kernels::Pyramid take_pyramid(Arena& arena, int width, int height, int levels);
-
 /// The pyramids of the last few frames.
 ///
 /// Frame n reuses the memory of frame n - kRingSize, whose last reader was frame n - kRingSize + 1.
