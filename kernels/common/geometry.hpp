@@ -16,6 +16,8 @@ struct Vec2 {
 FT_INLINE Vec2 operator+(Vec2 a, Vec2 b) { return {a.x + b.x, a.y + b.y}; }
 FT_INLINE Vec2 operator-(Vec2 a, Vec2 b) { return {a.x - b.x, a.y - b.y}; }
 FT_INLINE Vec2 operator*(float scale, Vec2 a) { return {scale * a.x, scale * a.y}; }
+FT_INLINE Vec2 operator*(Vec2 a, Vec2 b) { return {a.x * b.x, a.y * b.y}; }
+FT_INLINE Vec2 operator/(Vec2 a, Vec2 b) { return {a.x / b.x, a.y / b.y}; }
 FT_INLINE float dot(Vec2 a, Vec2 b) { return std::fma(a.x, b.x, a.y * b.y); }
 FT_INLINE float length(Vec2 a) { return std::sqrt(dot(a, a)); }
 /// 1 / sqrt(x) to 0.2%, by halving the exponent and one step of Newton's method. That is enough for
