@@ -86,14 +86,17 @@ class DensePatch {
   Vec2 place_;
 };
 
-/// One item per patch: takes the best of its own and four neighbours' vectors, and improves it.
-struct SearchPatches {
+/// One item per patch: takes the best of its own and four neighbours' vectors and any hints, and
+/// improves it.
+template <int Hints>
+struct SearchPatchesWith {
   Plane from;
   Plane to;
   Field<Vec2> guesses;  ///< the patches of the round before, or the pixels of the level above
   Field<Vec2> patches;
   bool from_level_above;
   int reach;  ///< to the neighbours, in elements of `guesses`
+  std::array<Vec2, Hints> hints{};
 
   [[nodiscard]] FT_INLINE int count() const { return patches.size(); }
 
@@ -113,9 +116,10 @@ struct SearchPatches {
     Vec2 best = guess(0, 0);
     float least = -1;  // not needed while the neighbours agree
     FT_NO_UNROLL
-    for (int side = 0; side < 4; ++side) {
+    for (int side = 0; side < 4 + Hints; ++side) {
       const int sign = side % 2 * 2 - 1;
-      const Vec2 other = side < 2 ? guess(sign, 0) : guess(0, sign);
+      Vec2 other = side < 2 ? guess(sign, 0) : guess(0, sign);
+      if constexpr (Hints > 0) other = side < 4 ? other : hints[side - 4];
       if (within(other, best, kSameGuess)) continue;
       if (least < 0) least = patch.cost(best);
       const float cost = patch.cost(other);
@@ -131,6 +135,7 @@ struct SearchPatches {
     patches.values[item] = found;
   }
 };
+using SearchPatches = SearchPatchesWith<0>;
 
 /// One item per cell, whose pixels share four patches: the mean of their vectors, each weighted by
 /// how well it fits the pixel.
