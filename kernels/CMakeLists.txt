@@ -1,4 +1,5 @@
-set(simd_steps cpu/simd_dense.cpp cpu/simd_drawing.cpp cpu/simd_image.cpp cpu/simd_points.cpp)
+set(simd_steps cpu/simd_dense.cpp cpu/simd_drawing.cpp cpu/simd_image.cpp cpu/simd_objects.cpp
+  cpu/simd_points.cpp)
 flowtrack_module(kernels_cpu points/anchored/patch.cpp cpu/scalar.cpp cpu/simd.cpp ${simd_steps}
   USES PkgConfig::Highway)
 # Only a fused multiply-add gives the GPU's bits, and lanes need vectors of a known size. Under
@@ -18,6 +19,7 @@ endif()
 
 if(FLOWTRACK_HAS_CUDA)
   flowtrack_module(kernels_cuda
-    cuda/corners.cu cuda/dense.cu cuda/drawing.cu cuda/image.cu cuda/points.cu cuda/pyramid.cu
+    cuda/corners.cu cuda/dense.cu cuda/drawing.cu cuda/image.cu cuda/objects.cu cuda/points.cu
+    cuda/pyramid.cu
     USES CUDA::cudart_static)
 endif()

@@ -10,10 +10,12 @@ struct Plane;
 struct Pyramid;
 struct Source;
 struct Vec2;
+struct Yuv;
 
 struct DenseStep;
 struct DrawStep;
 struct ImageStep;
+struct ObjectStep;
 struct PointStep;
 
 }  // namespace flowtrack::kernels

@@ -35,6 +35,7 @@ struct KernelSet {
   void (*run_dense)(const DenseStep& step, Range items);
   void (*run_drawing)(const DrawStep& step, Range items);
   void (*run_image)(const ImageStep& step, Range items);
+  void (*run_objects)(const ObjectStep& step, Range items);
 };
 
 const KernelSet& scalar_kernels();

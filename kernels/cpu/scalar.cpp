@@ -7,6 +7,7 @@
 #include "kernels/dense/steps.hpp"
 #include "kernels/drawing/steps.hpp"
 #include "kernels/image/steps.hpp"
+#include "kernels/objects/steps.hpp"
 #include "kernels/points/steps.hpp"
 
 namespace flowtrack::kernels::cpu {
@@ -66,7 +67,7 @@ void run(const Subject& any, Range items) {
 }  // namespace
 
 const KernelSet& scalar_kernels() {
-  static constexpr KernelSet kSet{"scalar", filter_rows, find_corners, run, run, run, run};
+  static constexpr KernelSet kSet{"scalar", filter_rows, find_corners, run, run, run, run, run};
   return kSet;
 }
 

@@ -23,10 +23,11 @@ void run(const PointStep& any, Range items);
 void run(const DenseStep& any, Range items);
 void run(const DrawStep& any, Range items);
 void run(const ImageStep& any, Range items);
+void run(const ObjectStep& any, Range items);
 
 const KernelSet* kernel_set() {
   static const KernelSet kSet{
-      hwy::TargetName(HWY_TARGET), filter_rows, find_corners, run, run, run, run};
+      hwy::TargetName(HWY_TARGET), filter_rows, find_corners, run, run, run, run, run};
   return &kSet;
 }
 

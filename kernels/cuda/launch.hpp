@@ -23,6 +23,7 @@ cudaError_t run(const PointStep& any, Counts* scratch, cudaStream_t stream);
 cudaError_t run(const DenseStep& any, cudaStream_t stream);
 cudaError_t run(const DrawStep& any, cudaStream_t stream);
 cudaError_t run(const ImageStep& any, cudaStream_t stream);
+cudaError_t run(const ObjectStep& any, cudaStream_t stream);
 
 /// Whether this build has code that the current GPU can run.
 cudaError_t probe();

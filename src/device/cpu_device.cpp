@@ -9,6 +9,7 @@
 #include "kernels/dense/steps.hpp"
 #include "kernels/drawing/steps.hpp"
 #include "kernels/image/steps.hpp"
+#include "kernels/objects/steps.hpp"
 #include "kernels/points/steps.hpp"
 
 namespace flowtrack {
@@ -60,6 +61,7 @@ class CpuStream final : public Stream {
   void run(const kernels::DenseStep& step) override { share_items(step, kernels_.run_dense); }
   void run(const kernels::DrawStep& step) override { share_items(step, kernels_.run_drawing); }
   void run(const kernels::ImageStep& step) override { share_items(step, kernels_.run_image); }
+  void run(const kernels::ObjectStep& step) override { share_items(step, kernels_.run_objects); }
 
   void record(Fence& /*fence*/) override {}
   void follow(const Fence& /*fence*/) override {}

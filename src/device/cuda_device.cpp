@@ -103,6 +103,9 @@ class CudaStream final : public Stream {
   void run(const kernels::ImageStep& step) override {
     queue(kLaunching, [&] { return kernels::cuda::run(step, stream_); });
   }
+  void run(const kernels::ObjectStep& step) override {
+    queue(kLaunching, [&] { return kernels::cuda::run(step, stream_); });
+  }
   void run(const kernels::PointStep& step) override {
     if (scan_scratch_.size() == 0 && kernels::cuda::is_scan(step))
       scan_scratch_ = device_.memory.allocate<kernels::Counts>(kernels::cuda::kScanScratch);

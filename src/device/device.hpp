@@ -39,6 +39,7 @@ class Stream {
   virtual void run(const kernels::DenseStep& step) = 0;
   virtual void run(const kernels::DrawStep& step) = 0;
   virtual void run(const kernels::ImageStep& step) = 0;
+  virtual void run(const kernels::ObjectStep& step) = 0;
 
   virtual void record(Fence& fence) = 0;
   /// Later work waits for `fence`.
