@@ -39,6 +39,10 @@ flowtrack_module(tracking
   tracking/tracks.cpp
   USES flowtrack_render)
 
+flowtrack_module(objects
+  objects/quad_follower.cpp objects/reference.cpp
+  USES flowtrack_tracking)
+
 flowtrack_module(demo demo/artwork.cpp demo/scene.cpp USES OpenCV::imgproc)
 
 flowtrack_module(media
@@ -81,7 +85,7 @@ flowtrack_module(pipeline
   pipeline/pipeline.cpp pipeline/track_parts.cpp
   pipeline/report_json.cpp pipeline/run.cpp pipeline/uploader.cpp
   pipeline/video_sink.cpp
-  USES flowtrack_formats flowtrack_media nlohmann_json::nlohmann_json)
+  USES flowtrack_formats flowtrack_media flowtrack_objects nlohmann_json::nlohmann_json)
 
 # The library that others link: the public API, and none of the symbols behind it.
 add_library(flowtrack SHARED ${PROJECT_SOURCE_DIR}/include/flowtrack/flowtrack.hpp)
