@@ -60,8 +60,10 @@ std::int64_t bytes_of(const AVFrame& frame) {
 }
 
 FramePtr copy_to_frame(const Frame& picture, int width, int height) {
-  FramePtr frame = make_frame(
-      picture.format == PixelFormat::nv12 ? AV_PIX_FMT_NV12 : AV_PIX_FMT_YUV420P, width, height);
+  FramePtr frame = make_frame(picture.format == PixelFormat::rgb    ? AV_PIX_FMT_RGB24
+                              : picture.format == PixelFormat::nv12 ? AV_PIX_FMT_NV12
+                                                                    : AV_PIX_FMT_YUV420P,
+                              width, height);
   for (int plane = 0; plane < 3; ++plane) {
     copy_rows(frame->data[plane], frame->linesize[plane], picture.planes[plane],
               picture.strides[plane], plane_extent(picture, plane));

@@ -148,7 +148,8 @@ class Input::Impl {
                                      location.kind == Location::Kind::camera ? 0
                                      : options_.fps > 0                      ? options_.fps
                                                                              : source_->info.fps});
-    if (options_.is_mask) decoded.frame = flatten_mask(std::move(decoded.frame));
+    if (options_.content == Content::mask) decoded.frame = flatten_mask(std::move(decoded.frame));
+    if (options_.content == Content::opacity) decoded.frame = opacity_of(std::move(decoded.frame));
     const bool looks_ahead = !is_live() && location.kind != Location::Kind::pipe;
     normaliser_ = std::make_unique<Normaliser>(*decoded.frame, description_, options_, looks_ahead);
     shape_ = normaliser_->shape();

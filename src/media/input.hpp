@@ -15,13 +15,20 @@
 
 namespace flowtrack::media {
 
+/// What of each frame is kept.
+enum class Content : std::uint8_t {
+  picture,
+  mask,     ///< whether it is black or transparent
+  opacity,  ///< as a gray picture
+};
+
 struct InputOptions : ReadOptions, DecodeOptions {
   int threads = 0;
   /// Gives the GPU that may decode, or null. It is asked only when needed, as it may take a while.
   std::function<Device*()> gpu = [] { return nullptr; };
   bool wants_colour = true;
   bool wants_audio = false;
-  bool is_mask = false;        ///< keep only whether it is black or transparent
+  Content content = Content::picture;
   std::filesystem::path mask;  ///< which is no frame, if it lies among images
 };
 

@@ -63,4 +63,12 @@ FramePtr flatten_mask(FramePtr frame) {
   return brightest_samples(*own(graph.pull({1, 1}).release()));
 }
 
+FramePtr opacity_of(FramePtr frame) {
+  FilterGraph graph{*frame, {1, 1}, "format=rgba,alphaextract"};
+  graph.push(std::move(frame));
+  frame = own(graph.pull({1, 1}).release());
+  frame->color_range = AVCOL_RANGE_JPEG;
+  return frame;
+}
+
 }  // namespace flowtrack::media

@@ -36,7 +36,7 @@ Mask read_mask(const std::string& file) {
   if (location.kind != Location::Kind::file)
     fail("the mask {} is not an image file", location.name);
   const Stop never;
-  Input input{location, {.is_mask = true}, never};
+  Input input{location, {.content = Content::mask}, never};
   InputFrame image;
   if (!input.read(image) || input.status().damage > 0) fail("the mask {} is damaged", file);
 
@@ -50,6 +50,23 @@ Mask read_mask(const std::string& file) {
   copy_rows(mask.pixels.data(), mask.width, luma.planes[0], luma.strides[0], plane_extent(luma, 0));
   for (std::uint8_t& pixel : mask.pixels) pixel = pixel > black ? 255 : 0;
   return mask;
+}
+
+Image read_image(const std::string& file) {
+  const Location location = locate(file);
+  if (location.kind != Location::Kind::file) fail("{} is not an image file", location.name);
+  const auto read = [&](Content content) {
+    const Stop never;
+    Input input{location, {.wants_colour = content == Content::picture, .content = content}, never};
+    InputFrame frame;
+    Picture copy;
+    if (input.read(frame)) copy.assign(frame.picture.frame());
+    if (content == Content::picture && input.read(frame))
+      fail("{} is a video, and not one image", file);
+    if (copy.empty() || input.status().damage > 0) fail("the image {} is damaged", file);
+    return copy;
+  };
+  return {read(Content::picture), read(Content::opacity)};
 }
 
 Location image_pair(const std::string& first, const std::string& second) {
@@ -73,6 +90,8 @@ Location image_pair(const std::string& first, const std::string& second) {
 }
 
 std::string encode_png(const Frame& picture) {
+  if (picture.format == PixelFormat::rgb)
+    return encode(copy_to_frame(picture, picture.width, picture.height), "null");
   return encode(
       copy_to_frame(picture, picture.width, picture.height),
       fmt::format("scale=in_range={}:in_color_matrix={}:flags=bicubic+accurate_rnd+full_chroma_int,"

@@ -1,10 +1,11 @@
-// Single pictures: masks and pairs in, PNG out.
+// Single pictures: masks, images and pairs in, PNG out.
 #pragma once
 
 #include <span>
 #include <string>
 #include <vector>
 
+#include "device/picture.hpp"
 #include "flowtrack/frame.hpp"
 #include "media/location.hpp"
 
@@ -22,10 +23,19 @@ struct Mask {
 
 Mask read_mask(const std::string& file);
 
+/// Upright and on the host.
+struct Image {
+  Picture picture;  ///< `yuv420` or `nv12`
+  Picture opacity;  ///< `gray`
+};
+
+/// Throws unless `file` holds one whole picture.
+Image read_image(const std::string& file);
+
 /// Two image files as one input. Throws if they differ in size.
 Location image_pair(const std::string& first, const std::string& second);
 
-/// From a `yuv420` or `nv12` host picture.
+/// From an `rgb`, `yuv420` or `nv12` host picture.
 std::string encode_png(const Frame& picture);
 
 /// From three 16-bit samples a pixel: red, green, blue.

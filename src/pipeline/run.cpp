@@ -58,7 +58,7 @@ void process(const media::Location& location, const RunOptions& options, const R
   Stop stop{hooks.stop};
   media::Input input{location,
                      {options.read, options.decode, options.compute.threads, gpu, in_colour,
-                      needs.video, false, options.mask},
+                      needs.video, media::Content::picture, options.mask},
                      stop};
   Device* const device = opening.get().get();
   report.backend = device->backend();

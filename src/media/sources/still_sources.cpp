@@ -145,7 +145,7 @@ class Images {
   FramePtr convert_tiff(std::int64_t number, OpenStack& open) {
     const cv::Mat picture = read_tiff(number, open);
     if (picture.depth() != CV_32F) return to_frame(picture);
-    if (context_.options.is_mask) return to_frame(picture > 0);
+    if (context_.options.content == Content::mask) return to_frame(picture > 0);
     std::call_once(scaled_, [&] { fit_float_scale(open); });
     return to_frame(float_scale_.apply(picture));
   }
