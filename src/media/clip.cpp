@@ -12,7 +12,7 @@ struct Clip::Impl {
 
 Clip::Clip(const std::string& input, const ReadOptions& options, int memory_mib) {
   if (memory_mib < 0) fail<UsageError>("memory_mib must be 0 or more, not {}", memory_mib);
-  impl_.reset(new Impl{{media::locate(input), options, std::size_t{1} * memory_mib << 20}});
+  impl_.reset(new Impl{{media::locate(input), {options}, std::size_t{1} * memory_mib << 20}});
 }
 Clip::Clip(Clip&&) noexcept = default;
 Clip& Clip::operator=(Clip&&) noexcept = default;

@@ -10,13 +10,13 @@ namespace {
 
 constexpr std::int64_t kFramesPerBookmark = 16;
 
-Location rereadable(Location location, const ReadOptions& options) {
+Location rereadable(Location location, const InputOptions& options) {
   if (is_live(location, options) || location.kind == Location::Kind::pipe)
     fail<UsageError>("{} can be read only once, and only forwards; save it as a file",
                      location.name);
   if (location.kind != Location::Kind::images) return location;
   // A folder is sorted out, and warned of, once.
-  location.files = frames_of(location, {});
+  location.files = frames_of(location, options.mask);
   location.address.clear();
   return location;
 }
@@ -37,17 +37,20 @@ std::size_t hash_of(const InputFrame& frame) {
   return hash;
 }
 
-/// In halves of a luma plane: 4:2:0, and for deep input up to two more lumas.
+/// In halves of a luma plane: gray or 4:2:0, and for deep input up to two more lumas.
 std::size_t most_bytes_a_frame(const Input& input) {
-  const std::size_t halves = input.is_deep() ? 7 : 3;
+  const std::size_t halves =
+      (input.shape().format == PixelFormat::gray ? 2 : 3) + (input.is_deep() ? 4 : 0);
   return halves * (input.shape().width + 1) * (input.shape().height + 1) / 2;
 }
 
 }  // namespace
 
-FrameCache::FrameCache(Location location, const ReadOptions& options, std::size_t budget_bytes)
+FrameCache::FrameCache(Location location, InputOptions options, std::size_t budget_bytes,
+                       const Stop* stop)
     : location_{rereadable(std::move(location), options)},
-      options_{options},
+      options_{std::move(options)},
+      stop_{stop},
       capacity_{std::max<std::int64_t>(
           static_cast<std::int64_t>(budget_bytes / most_bytes_a_frame(scout_)), 1)} {}
 
@@ -57,7 +60,7 @@ bool FrameCache::read(std::int64_t number, InputFrame& frame) {
   const std::int64_t step_back = std::exchange(last_wanted_, number) - number;
   const bool steps_back = step_back > 0 && step_back < capacity_ / 2;
   if (number >= std::ssize(records_)) {
-    scout_up_to(number);
+    scout(number + 1, number);
   } else if (!kept_.contains(number)) {
     revisit(steps_back ? std::max<std::int64_t>(number + 1 - capacity_, 0) : number, number);
   }
@@ -69,18 +72,14 @@ bool FrameCache::read(std::int64_t number, InputFrame& frame) {
   return true;
 }
 
-std::int64_t FrameCache::size() {
-  scout_up_to(INT64_MAX);
-  return std::ssize(records_);
-}
-
-void FrameCache::scout_up_to(std::int64_t last) {
-  for (InputFrame frame; std::ssize(records_) <= last && scout_.read(frame);) {
+std::int64_t FrameCache::scout(std::int64_t count, std::int64_t wanted) {
+  for (InputFrame frame; std::ssize(records_) < count && scout_.read(frame);) {
     records_.push_back(
         {hash_of(frame), frame.picture.frame().time.value_or(0), frame.ticks, frame.length});
     if (records_.size() % kFramesPerBookmark == 0) bookmarks_.push_back(scout_.bookmark());
-    if (frame.index > last - capacity_) keep(frame, frame.index, last);
+    if (frame.index > wanted - capacity_) keep(frame, frame.index, wanted);
   }
+  return std::ssize(records_);
 }
 
 /// A frame with fields needs the one before it. From the very start a reader is a forward one, so
@@ -97,7 +96,7 @@ void FrameCache::revisit(std::int64_t first, std::int64_t last) {
 /// that gave other pixels.
 bool FrameCache::reread(std::int64_t from, std::int64_t first, std::int64_t last) {
   if (!rereader_) {
-    rereader_.emplace(location_, options_, never_);
+    rereader_.emplace(location_, options_, stop_);
     next_reread_ = 0;
     has_skipped_ = false;
   }
@@ -109,6 +108,7 @@ bool FrameCache::reread(std::int64_t from, std::int64_t first, std::int64_t last
   }
   for (InputFrame frame; next_reread_ <= last; ++next_reread_) {
     const bool is_read = rereader_->read(frame);
+    if (stop_.requested()) break;
     if (is_read && next_reread_ < first) continue;
     if (!is_read || hash_of(frame) != records_[next_reread_].hash) {
       if (has_skipped_) return false;

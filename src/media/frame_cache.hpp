@@ -13,11 +13,16 @@ namespace flowtrack::media {
 /// pixels. A second one seeks, and is believed only where it agrees.
 class FrameCache {
  public:
-  FrameCache(Location location, const ReadOptions& options, std::size_t budget_bytes);
+  /// It decodes in software. Once `stop` is requested, there are no more frames.
+  FrameCache(Location location, InputOptions options, std::size_t budget_bytes,
+             const Stop* stop = nullptr);
 
   /// Returns false if there is no such frame. `frame` gets no sound.
   bool read(std::int64_t number, InputFrame& frame);
-  std::int64_t size();
+  std::int64_t size() { return scout(INT64_MAX, INT64_MAX); }
+  /// Reads on until `count` frames are known, keeping those that lead up to `wanted`. Returns how
+  /// many are known.
+  std::int64_t scout(std::int64_t count, std::int64_t wanted);
 
   /// The reader that goes forward.
   [[nodiscard]] const Input& input() const { return scout_; }
@@ -30,15 +35,14 @@ class FrameCache {
     std::int64_t length = 0;
   };
 
-  void scout_up_to(std::int64_t last);
   void revisit(std::int64_t first, std::int64_t last);
   bool reread(std::int64_t from, std::int64_t first, std::int64_t last);
   void keep(const InputFrame& frame, std::int64_t number, std::int64_t wanted);
 
   Location location_;
   InputOptions options_;
-  Stop never_;
-  Input scout_{location_, options_, never_};
+  Stop stop_;
+  Input scout_{location_, options_, stop_};
   std::int64_t capacity_;  ///< in frames
   std::vector<Record> records_;
   std::vector<Bookmark> bookmarks_;  ///< after every few frames
