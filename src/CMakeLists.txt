@@ -36,7 +36,7 @@ flowtrack_module(tracking
   tracking/flow_estimator.cpp tracking/frame_clock.cpp
   tracking/frame_ring.cpp tracking/guide_engine.cpp tracking/plan.cpp tracking/point_engine.cpp
   tracking/point_table.cpp tracking/point_tracker.cpp tracking/request_queue.cpp tracking/tracker.cpp
-  tracking/tracks.cpp
+  tracking/measurer.cpp tracking/tracks.cpp
   USES flowtrack_render)
 
 flowtrack_module(objects

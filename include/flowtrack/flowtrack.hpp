@@ -3,6 +3,7 @@
 
 #include "flowtrack/clip.hpp"
 #include "flowtrack/flow.hpp"
+#include "flowtrack/measures.hpp"
 #include "flowtrack/run.hpp"
 #include "flowtrack/tracker.hpp"
 #include "flowtrack/tracks.hpp"

@@ -35,6 +35,11 @@ struct PointTotals {
   std::map<EventKind, std::int64_t> events;
 };
 
+struct ObjectTotals {
+  std::int64_t objects = 0;
+  std::int64_t rows = 0;
+};
+
 struct Report {
   // Known from the start.
   std::string input;  ///< without a URL's secrets
@@ -54,6 +59,7 @@ struct Report {
   int gaps = 0;          ///< times that a stream was lost
   FrameCounts frames;
   std::optional<PointTotals> points;  ///< if it tracked any
+  ObjectTotals objects;
   std::vector<std::string> warnings;  ///< such as of added points that were lost; they are logged
   double seconds = 0;
   std::vector<StageTime> stages;

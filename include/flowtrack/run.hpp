@@ -23,16 +23,18 @@ struct Progress {
   std::optional<double> expected_seconds;
 };
 
-/// A change to the points while a run tracks some. A position outside the picture fails the run.
+/// A change to the points or objects while a run tracks. A position outside the picture fails the
+/// run.
 struct Edit {
-  enum class Kind : std::uint8_t { add, remove, restart };
+  enum class Kind : std::uint8_t { add, remove, restart, add_box, remove_object };
 
   Kind kind = Kind::add;
-  /// It waits for this frame. If that has passed, it takes effect in the next, and a point is
-  /// followed there from the last one.
+  /// It waits for this frame. If that has passed, it takes effect in the next, and what is added is
+  /// followed there from the last one. If that is this frame, the tables get its row too.
   std::int64_t frame = 0;
   Vec2 position{};      ///< of a point to add
   std::int64_t id = 0;  ///< of one to remove
+  Corners corners{};    ///< of a box to add
 };
 
 struct Steering {

@@ -16,6 +16,7 @@
 
 #include "flowtrack/error.hpp"
 #include "flowtrack/frame.hpp"
+#include "flowtrack/objects.hpp"
 #include "flowtrack/options.hpp"
 
 namespace flowtrack {
@@ -68,6 +69,7 @@ struct TrackedFrame {
   double time = 0;
   std::vector<Track> tracks;
   std::vector<Event> events;
+  std::vector<TrackedObject> objects{};  ///< of a `run`, in order of id
 
   [[nodiscard]] auto begin() const { return tracks.begin(); }
   [[nodiscard]] auto end() const { return tracks.end(); }

@@ -30,7 +30,7 @@ class Tracks {
   void add(const TrackedFrame& frame);
   void erase(std::int64_t id);
 
-  /// By index. Tracks and events stand in order of id.
+  /// By index. Tracks, events and objects stand in order of id.
   [[nodiscard]] const std::map<std::int64_t, TrackedFrame>& frames() const { return frames_; }
   /// In order, of the points that have been added and not erased.
   [[nodiscard]] std::vector<std::int64_t> ids() const;

@@ -25,6 +25,11 @@ void Tracks::add(const TrackedFrame& frame) {
   kept.time = frame.time;
   merge(kept.tracks, frame.tracks);
   merge(kept.events, frame.events);
+  for (const TrackedObject& object : frame.objects) {
+    std::erase_if(kept.objects, [&](const TrackedObject& old) { return old.id == object.id; });
+    kept.objects.insert(std::ranges::lower_bound(kept.objects, object.id, {}, &TrackedObject::id),
+                        object);
+  }
 }
 
 void Tracks::erase(std::int64_t id) {
