@@ -19,7 +19,7 @@ const char* heading_of(OptionGroups of) {
 
 std::string placeholder_for(const Option& option) {
   // In the order of Option::Form.
-  constexpr std::array kPlaceholders{"", "N", "N", "X", "X|N/D", "WxH", "", "NAME"};
+  constexpr std::array kPlaceholders{"", "N", "N", "X", "X|N/D", "WxH", "X1,Y1,X2,Y2=LENGTH", "", "NAME"};
   return option.choices.empty() ? kPlaceholders.at(static_cast<std::size_t>(option.form))
                                 : fmt::to_string(fmt::join(option.choices, "|"));
 }

@@ -10,7 +10,7 @@ namespace flowtrack {
 struct OptionSources {
   std::string preset;            ///< empty is the one that `config` names, or else the default
   std::filesystem::path config;  ///< TOML
-  bool has_own_points = false;   ///< which turn detection off
+  bool has_own_points = false;   ///< or objects, which turn detection off
   std::map<std::string, OptionValue> given;  ///< by key or flag
 };
 

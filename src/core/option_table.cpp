@@ -24,6 +24,7 @@ constexpr Form form_of() {
          : std::is_same_v<T, int>    ? Form::whole
          : std::is_same_v<T, double> ? Form::real
          : std::is_same_v<T, Size>   ? Form::size
+         : std::is_same_v<T, Scale>  ? Form::scale
          : std::is_enum_v<T>         ? Form::choice
                                      : Form::name;
 }
@@ -42,6 +43,8 @@ T from_value(const Option& option, const OptionValue& value, std::string_view na
     return lower_case(std::get<std::string>(value));
   } else if constexpr (form_of<T>() == Form::size) {
     return to_size(name, value);
+  } else if constexpr (form_of<T>() == Form::scale) {
+    return to_scale(name, value);
   } else if constexpr (form_of<T>() == Form::choice) {
     return static_cast<T>(to_choice(name, value, option.choices));
   } else {
@@ -59,6 +62,9 @@ OptionValue to_value(const Option& option, const T& value) {
     return std::string{option.choices.at(static_cast<std::size_t>(value))};
   } else if constexpr (form_of<T>() == Form::size) {
     return fmt::format("{}x{}", value.width, value.height);
+  } else if constexpr (form_of<T>() == Form::scale) {
+    return fmt::format("{},{},{},{}={} {}", value.from.x, value.from.y, value.to.x, value.to.y,
+                       value.length, value.unit);
   } else {
     return value;
   }
@@ -100,10 +106,17 @@ std::vector<Option> make_table() {
     FT_OPTION(tracker, patience, kTracking, "Frames for which a lost point is looked for", 0, 1'000'000),
     FT_OPTION(tracker, channel, kTracking, "What to track in a colour picture", 0, 0, {"luma", "red", "green", "blue", "auto"}),
 
+    member<&RunOptions::direction>({"direction", kMarks, "Which way in time your points and objects are followed", 0, 0, {"forward", "backward", "both"}}),
+    FT_OPTION(measure, scale, kMeasuring, "Two places and their real distance, such as 100,400,340,400=1m"),
+    FT_OPTION(measure, smoothing, kMeasuring, "Frames on either side from which speed and acceleration come", 2, 1000),
+
     FT_OPTION(overlay, colour, kOverlay, "What colours the points", 0, 0, {"direction", "speed", "id"}),
     FT_OPTION(overlay, trail, kOverlay, "Frames that a trail reaches back; -1 is automatic", -1, 300),
     FT_OPTION(overlay, point_size, kOverlay, "Radius of a point in pixels; 0 is automatic", 0, 50),
     member<&RunOptions::caption>({"caption", kOverlay, "Write frame, time and point count on the video"}),
+    member<&RunOptions::legend>({"legend", kOverlay, "Show what the points' colours mean"}),
+    member<&RunOptions::blur_objects>({"blur_objects", kOverlay, "Hide the boxes and quads"}),
+    member<&RunOptions::draw_tracks>({"draw_tracks", kOverlay, "Draw points and outlines even over a blur or a pin"}),
 
     FT_OPTION(flow_view, view, kFlowView, "How dense flow is shown", 0, 0, {"colour", "arrows", "both"}),
     FT_OPTION(flow_view, full_scale, kFlowView, "Pixels a frame that get full colour; 0 follows the motion", 0, 10'000),

@@ -28,11 +28,13 @@ inline constexpr OptionGroups kLive = 1 << 5;
 inline constexpr OptionGroups kCompute = 1 << 6;
 inline constexpr OptionGroups kOneGpu = 1 << 7;
 inline constexpr OptionGroups kDecoding = 1 << 8;
+inline constexpr OptionGroups kMarks = 1 << 9;
+inline constexpr OptionGroups kMeasuring = 1 << 10;
 
 /// What a run on one input takes, whatever it computes.
 inline constexpr OptionGroups kAnyRun =
     kEncoding | kReading | kLive | kCompute | kOneGpu | kDecoding;
-inline constexpr OptionGroups kTrackRun = kAnyRun | kTracking | kOverlay;
+inline constexpr OptionGroups kTrackRun = kAnyRun | kTracking | kOverlay | kMarks | kMeasuring;
 inline constexpr OptionGroups kFlowRun = kAnyRun | kFlowView;
 }  // namespace group
 
@@ -45,7 +47,7 @@ struct OptionTypeError : UsageError {
 };
 
 struct Option {
-  enum class Form : std::uint8_t { flag, whole, odd, real, rate, size, choice, name };
+  enum class Form : std::uint8_t { flag, whole, odd, real, rate, size, scale, choice, name };
 
   std::string_view key;  ///< as in TOML; the flag has dashes for its underscores
   OptionGroups group;

@@ -68,6 +68,27 @@ Size to_size(std::string_view name, const OptionValue& value) {
          value, std::holds_alternative<std::string>(value));
 }
 
+Scale to_scale(std::string_view name, const OptionValue& value) {
+  constexpr std::string_view kExample =
+      "like 100,400,340,400=1.5m: two places, and how far apart they are";
+  const std::vector<std::string> sides = split(to_string(value), '=');
+  const std::vector<float> places = to_numbers(sides[0]);
+  double length = 0;
+  const std::string& real = sides.back();
+  const std::string_view unit =
+      trim({std::from_chars(real.data(), real.data() + real.size(), length).ptr,
+            real.data() + real.size()});
+  // What follows the 1 of 1,5m or 1/2m is no unit.
+  if (sides.size() != 2 || places.size() != 4 || unit.size() == real.size() ||
+      unit.find_first_of("0123456789,./") != std::string_view::npos)
+    refuse(name, kExample, value, std::holds_alternative<std::string>(value));
+  const Scale scale{{places[0], places[1]}, {places[2], places[3]}, length, std::string{unit}};
+  if (scale.from == scale.to || !(length > 0) || std::isinf(length))
+    fail<UsageError>("{} {} has no length; give two different places, and a distance above 0", name,
+                     trim(to_string(value)));
+  return scale;
+}
+
 int to_choice(std::string_view name, const OptionValue& value,
               std::span<const std::string_view> choices) {
   const auto found = std::ranges::find(choices, lower_case(to_string(value)));

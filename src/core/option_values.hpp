@@ -15,6 +15,9 @@ double to_rate(std::string_view name, const OptionValue& value);
 /// WIDTHxHEIGHT.
 Size to_size(std::string_view name, const OptionValue& value);
 
+/// X1,Y1,X2,Y2=LENGTH, and perhaps a unit.
+Scale to_scale(std::string_view name, const OptionValue& value);
+
 /// Its position among `choices`, in any letter case.
 int to_choice(std::string_view name, const OptionValue& value,
               std::span<const std::string_view> choices);

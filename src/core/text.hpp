@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -42,6 +43,16 @@ inline std::optional<double> to_number(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   return error == std::errc{} && end == text.data() + text.size() ? std::optional{value}
                                                                   : std::nullopt;
+}
+
+/// Empty unless all of `text` is finite numbers with commas between them.
+inline std::vector<float> to_numbers(std::string_view text) {
+  std::vector<float> numbers;
+  for (const std::string& part : split(text, ',')) {
+    numbers.push_back(static_cast<float>(to_number(part).value_or(NAN)));
+    if (!std::isfinite(numbers.back())) return {};
+  }
+  return numbers;
 }
 
 }  // namespace flowtrack
