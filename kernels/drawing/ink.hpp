@@ -49,13 +49,38 @@ struct Ink {
   }
 };
 
-/// Planar or interleaved 4:2:0 in device memory. Chroma samples are `chroma_step` bytes apart.
-struct Yuv {
-  Plane luma;
-  Plane cb;
-  Plane cr;
-  int chroma_step = 1;
+/// A short straight line.
+struct Stroke {
+  Vec2 from;
+  Vec2 to;
+  float half_width = 1;
+  float opacity = 1;
+  unsigned colour = 0;
 };
+
+struct InkStrokes {
+  const Stroke* strokes;
+  int size;
+  Ink ink;
+
+  [[nodiscard]] FT_INLINE int count() const { return size; }
+
+  FT_INLINE void operator()(int item) const {
+    const Stroke& stroke = strokes[item];
+    ink.segment(stroke.from, stroke.to, stroke.half_width, stroke.opacity, stroke.colour, 1.2F);
+  }
+};
+
+/// A share of the way from one of Ink's colours to another.
+FT_INLINE unsigned mix_colours(unsigned a, unsigned b, float share_of_b) {
+  unsigned mixed = 0;
+  for (int shift = 0; shift < 24; shift += 8) {
+    const float level =
+        mix(static_cast<float>(a >> shift & 255), static_cast<float>(b >> shift & 255), share_of_b);
+    mixed |= static_cast<unsigned>(nearest_int(level)) << shift;
+  }
+  return mixed;
+}
 
 /// One item per run of chroma samples, with their luma pixels. It wipes the ink for the next frame.
 struct BlendInk {

@@ -3,10 +3,12 @@
 #include "kernels/common/step.hpp"
 #include "kernels/drawing/flow_view.hpp"
 #include "kernels/drawing/overlay.hpp"
+#include "kernels/drawing/paste.hpp"
 
 namespace flowtrack::kernels {
 
-struct DrawStep : std::variant<ExtendTrails, InkTrails, InkArrows, PaintFlow, BlendInk> {
+struct DrawStep
+    : std::variant<ExtendTrails, InkTrails, InkStrokes, InkArrows, PaintFlow, BlendInk, Paste> {
   using variant::variant;
 };
 

@@ -32,6 +32,14 @@ struct Plane {
   }
 };
 
+/// Planar or interleaved 4:2:0. Chroma samples are `chroma_step` bytes apart.
+struct Yuv {
+  Plane luma;
+  Plane cb;
+  Plane cr;
+  int chroma_step = 1;
+};
+
 /// The top-left of four pixels, and how far a position is towards the others.
 struct Between {
   /// A position that is further outside than `slack` is moved in.
@@ -63,6 +71,13 @@ struct Pyramid {
   std::array<Plane, kMaxLevels> level{};
   int levels = 0;
 };
+
+/// How many levels have no side shorter than `least_side`, the full size always included.
+inline int levels_down_to(int width, int height, int least_side) {
+  int levels = 1;
+  while (levels < kMaxLevels && smaller(width, height) >> levels >= least_side) ++levels;
+  return levels;
+}
 
 FT_INLINE float level_scale(int level) { return std::bit_cast<float>((127 - level) << 23); }
 FT_INLINE float level_pixel(int level) { return std::bit_cast<float>((127 + level) << 23); }

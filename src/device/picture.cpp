@@ -87,4 +87,12 @@ kernels::Plane as_plane(const Frame& frame, int plane) {
           (frame.width + halvings) >> halvings, (frame.height + halvings) >> halvings};
 }
 
+kernels::Yuv as_yuv(const Frame& frame) {
+  const bool planar = frame.format == PixelFormat::yuv420;
+  kernels::Yuv yuv{as_plane(frame), as_plane(frame, 1), as_plane(frame, planar ? 2 : 1),
+                   planar ? 1 : 2};
+  if (!planar) ++yuv.cr.origin;
+  return yuv;
+}
+
 }  // namespace flowtrack

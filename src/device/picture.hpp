@@ -27,6 +27,8 @@ class Picture {
   /// A copy whose readers wait for the work that `stream` has by then.
   [[nodiscard]] Picture filled_by(const Stream& stream) const;
 
+  void set_time(double time) { frame_.time = time; }
+
   [[nodiscard]] const Frame& frame() const { return frame_; }
   [[nodiscard]] bool empty() const { return owner_ == nullptr; }
 
@@ -59,5 +61,8 @@ void copy_frame(const Frame& to, const Frame& from, Stream& stream);
 
 /// As the kernels take it. The width is in samples, of which `nv12` interleaves two kinds.
 kernels::Plane as_plane(const Frame& frame, int plane = 0);
+
+/// Of a `yuv420` or `nv12` frame.
+kernels::Yuv as_yuv(const Frame& frame);
 
 }  // namespace flowtrack

@@ -25,16 +25,32 @@ Rgb luma_weights(ColourMatrix matrix) {
   return {red, 1 - red - blue, blue};
 }
 
-unsigned to_yuv(Rgb colour, ColourCoding coding) {
+Rgb speed_colour(double share) {
+  constexpr std::array<Rgb, 5> kRamp{
+      {{0.3, 0.5, 1}, {0.1, 0.9, 0.9}, {0.5, 1, 0.3}, {1, 0.85, 0.1}, {1, 0.2, 0.15}}};
+  const double place = share * (kRamp.size() - 1);
+  const auto stop = std::min(static_cast<std::size_t>(place), kRamp.size() - 2);
+  return mix(kRamp[stop], kRamp[stop + 1], place - static_cast<double>(stop));
+}
+
+Rgb direction_colour(double turn) {
+  return mix(hue(turn), {1, 1, 1}, 0.22);  // or blue would be too dark to see
+}
+
+std::array<double, 3> levels_of(Rgb colour, ColourCoding coding) {
   const auto [red, green, blue] = luma_weights(coding.matrix);
   const double luma = red * colour.red + green * colour.green + blue * colour.blue;
-  const auto code = [](double level) {
-    return static_cast<unsigned>(std::clamp(std::lround(level), 0L, 255L));
-  };
   const double chroma_range = coding.full_range ? 255 : 224;
-  return code(coding.full_range ? 255 * luma : 16 + 219 * luma) << 16 |
-         code(128 + chroma_range * (colour.blue - luma) / (2 - 2 * blue)) << 8 |
-         code(128 + chroma_range * (colour.red - luma) / (2 - 2 * red));
+  return {coding.full_range ? 255 * luma : 16 + 219 * luma,
+          128 + chroma_range * (colour.blue - luma) / (2 - 2 * blue),
+          128 + chroma_range * (colour.red - luma) / (2 - 2 * red)};
+}
+
+unsigned to_yuv(Rgb colour, ColourCoding coding) {
+  unsigned word = 0;
+  for (const double level : levels_of(colour, coding))
+    word = word << 8 | static_cast<unsigned>(std::clamp(std::lround(level), 0L, 255L));
+  return word;
 }
 
 }  // namespace flowtrack

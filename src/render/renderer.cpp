@@ -9,17 +9,11 @@ namespace flowtrack {
 namespace {
 
 kernels::Palette make_palette(ColourCoding coding) {
-  constexpr Rgb kWhite{1, 1, 1};
-  constexpr std::array<Rgb, 5> kRamp{
-      {{0.3, 0.5, 1}, {0.1, 0.9, 0.9}, {0.5, 1, 0.3}, {1, 0.85, 0.1}, {1, 0.2, 0.15}}};
-  kernels::Palette palette{.still = to_yuv({0.75, 1, 0.85}, coding), .outline = to_yuv({}, coding)};
+  kernels::Palette palette{.still = to_yuv(kStillColour, coding), .outline = to_yuv({}, coding)};
   for (int i = 0; i < kernels::Palette::kSize; ++i) {
     const double share = static_cast<double>(i) / kernels::Palette::kSize;
-    // Some white, or blue would be too dark to see.
-    palette.wheel[i] = to_yuv(mix(hue(share), kWhite, 0.22), coding);
-    const double place = share * (kRamp.size() - 1);
-    const auto stop = static_cast<std::size_t>(place);
-    palette.ramp[i] = to_yuv(mix(kRamp[stop], kRamp[stop + 1], place - std::floor(place)), coding);
+    palette.wheel[i] = to_yuv(direction_colour(share), coding);
+    palette.ramp[i] = to_yuv(speed_colour(share), coding);
   }
   return palette;
 }
@@ -39,12 +33,8 @@ int fitting_trail(int points) {
 
 }  // namespace
 
-kernels::Yuv as_yuv(const Frame& frame) {
-  const bool planar = frame.format == PixelFormat::yuv420;
-  kernels::Yuv yuv{as_plane(frame), as_plane(frame, 1), as_plane(frame, planar ? 2 : 1),
-                   planar ? 1 : 2};
-  if (!planar) ++yuv.cr.origin;
-  return yuv;
+float full_speed_for(const Frame& picture) {
+  return static_cast<float>(std::max(picture.width, picture.height)) / 50;
 }
 
 Renderer::Renderer(Device& device, int detected_points)
@@ -60,23 +50,28 @@ void Renderer::start(const Frame& shape, const TrackedFrame& first) {
 }
 
 void Renderer::draw(const Frame& target, const Frame& background, const TrackedFrame& tracked,
-                    const OverlayOptions& options) {
+                    const OverlayOptions& options, const Extras& extras) {
   finish();
   if (palette_.size() == 0) start(background, tracked);
   const Frame& canvas = device_.is_host() ? target : resident_.reshape(background, device_.memory);
   copy_frame(canvas, background, *stream_);
+  if (extras.cover) extras.cover(canvas, *stream_);
 
   const int trail = options.trail >= 0 ? options.trail : fitting_trail(crowd_);
   const float radius = options.point_size > 0 ? static_cast<float>(options.point_size)
                                               : fitting_radius(canvas.width, canvas.height, crowd_);
-  const float full_speed = static_cast<float>(std::max(canvas.width, canvas.height)) / 50;
-  stream_->run(kernels::InkTrails{trails_.extend(tracked, trail, *stream_),
-                                  palette_.data(),
-                                  {ink_.data(), canvas.width, canvas.height},
-                                  trail,
-                                  radius,
-                                  full_speed,
-                                  static_cast<kernels::Colouring>(options.colour)});
+  // Or a fast drive would be smothered.
+  const float reach = options.trail >= 0 ? INFINITY : std::max(2 * full_speed_for(canvas), 48.0F);
+  const kernels::Ink ink{ink_.data(), canvas.width, canvas.height};
+  stream_->run(kernels::InkTrails{trails_.extend(tracked, trail, *stream_), palette_.data(), ink,
+                                  trail, reach, radius, full_speed_for(canvas),
+                                  static_cast<kernels::Colouring>(options.colour),
+                                  !extras.traces_added_points});
+  if (const std::size_t count = extras.strokes.size(); count > 0) {
+    if (strokes_.size() < count) strokes_ = device_.memory.allocate<kernels::Stroke>(2 * count);
+    stream_->copy(strokes_.data(), extras.strokes.data(), count);
+    stream_->run(kernels::InkStrokes{strokes_.data(), static_cast<int>(count), ink});
+  }
   stream_->run(kernels::BlendInk{ink_.data(), as_yuv(canvas)});
   copy_frame(target, canvas, *stream_);
 }

@@ -8,9 +8,8 @@
 namespace flowtrack {
 
 kernels::Trails TrailHistory::extend(const TrackedFrame& tracked, int reach, Stream& stream) {
-  constexpr int kKeptForColour = 5;
   constexpr int kGoldenStep = 97;  // successive ids land far apart on the wheel
-  const int kept = std::max({reach + 1, kKeptForColour, kept_});
+  const int kept = std::max({reach + 1, kernels::InkTrails::kMotionFrames + 1, kept_});
   // Trails that end in this frame give up their slots only after it.
   const std::size_t slots = by_id_.size() + tracked.tracks.size();
   if (kept > kept_ || slots > marks_.size()) reserve(std::bit_ceil(slots), kept, stream);

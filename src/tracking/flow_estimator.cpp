@@ -13,16 +13,10 @@ namespace k = kernels;
 constexpr int kLeastSide = 6;   ///< of the top level
 constexpr int kReachAbove = 4;  ///< two patches, in pixels of the level above
 
-int levels_for(int width, int height) {
-  int levels = 1;
-  while (levels < k::kMaxLevels && std::min(width, height) >> levels >= kLeastSide) ++levels;
-  return levels;
-}
-
 }  // namespace
 
 FlowEstimator::FlowEstimator(Device& device, int width, int height)
-    : levels_{levels_for(width, height)} {
+    : levels_{k::levels_down_to(width, height, kLeastSide)} {
   const std::size_t pixels = std::size_t{1} * width * height;
   const auto lay_out = [&](Arena& arena) {
     spare_ = arena.take<k::Vec2>(pixels);
