@@ -40,7 +40,8 @@ flowtrack_module(tracking
   USES flowtrack_render)
 
 flowtrack_module(objects
-  objects/quad_follower.cpp objects/reference.cpp
+  objects/box_follower.cpp objects/layers.cpp objects/object_tracker.cpp
+  objects/quad_follower.cpp objects/reference.cpp objects/silhouette.cpp
   USES flowtrack_tracking)
 
 flowtrack_module(demo demo/artwork.cpp demo/scene.cpp USES OpenCV::imgproc)
