@@ -40,7 +40,7 @@ flowtrack_module(tracking
   USES flowtrack_render)
 
 flowtrack_module(objects
-  objects/box_follower.cpp objects/layers.cpp objects/object_tracker.cpp
+  objects/box_follower.cpp objects/joiner.cpp objects/layers.cpp objects/object_tracker.cpp
   objects/quad_follower.cpp objects/reference.cpp objects/silhouette.cpp
   USES flowtrack_tracking)
 
