@@ -26,7 +26,7 @@ else()
 endif()
 
 flowtrack_module(render
-  render/colour.cpp render/flow_painter.cpp
+  render/colour.cpp render/covers.cpp render/flow_painter.cpp
   render/highlights.cpp render/legend.cpp render/renderer.cpp render/sticker.cpp
   render/text.cpp render/trail_history.cpp
   USES flowtrack_device OpenCV::imgproc)
