@@ -26,8 +26,8 @@ else()
 endif()
 
 flowtrack_module(render
-  render/colour.cpp render/covers.cpp render/flow_painter.cpp
-  render/highlights.cpp render/legend.cpp render/renderer.cpp render/sticker.cpp
+  render/colour.cpp render/covers.cpp render/figure.cpp render/flow_painter.cpp
+  render/highlights.cpp render/legend.cpp render/plot.cpp render/renderer.cpp render/sticker.cpp
   render/text.cpp render/trail_history.cpp
   USES flowtrack_device OpenCV::imgproc)
 
