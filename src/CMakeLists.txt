@@ -77,7 +77,7 @@ endif()
 flowtrack_module(formats
   formats/csv_reader.cpp formats/csv_writers.cpp formats/file_names.cpp formats/flow_files.cpp
   formats/headings.cpp formats/npz_writer.cpp formats/points_file.cpp formats/position_table.cpp
-  formats/truth_file.cpp
+  formats/marks.cpp formats/truth_file.cpp
   USES flowtrack_tracking ZLIB::ZLIB)
 
 flowtrack_module(pipeline

@@ -64,7 +64,7 @@ class CsvWriter : public TableWriter {
 
  protected:
   char* start_row(std::int64_t id) {
-    constexpr std::size_t kLongestRow = sizeof prefix_ + 7 * kLongestNumber;
+    constexpr std::size_t kLongestRow = sizeof prefix_ + 15 * kLongestNumber;
     if (end_ + kLongestRow > buffer_.data() + buffer_.size()) finish();
     std::memcpy(end_, prefix_.data(), prefix_.size());
     char* out = put_whole(end_ + prefix_size_, id);
@@ -119,8 +119,62 @@ class EventsCsv final : public CsvWriter {
   }
 };
 
+class ObjectsCsv final : public CsvWriter {
+ public:
+  ObjectsCsv(OutputFile& file, bool prompt)
+      : CsvWriter{file, "frame,time,id,x,y,vx,vy,x1,y1,x2,y2,x3,y3,x4,y4,quality\n", prompt} {}
+
+ private:
+  void write_rows(const TrackedFrame& frame) override {
+    for (const TrackedObject& object : frame.objects) {
+      char* out = start_row(object.id);
+      const auto& [a, b, c, d] = object.corners;
+      for (const Vec2 pair : {object.position, object.velocity, a, b, c, d})
+        out = put_decimal(put_decimal(out, pair.x), pair.y);
+      end_row(put_decimal(out, object.quality) - 1);
+    }
+  }
+};
+
+/// Its unit may be of any size, so it counts digits and not decimals.
+class MeasuresCsv final : public TableWriter {
+ public:
+  MeasuresCsv(OutputFile& file, bool prompt, Measurer measurer)
+      : file_{file}, measurer_{std::move(measurer)}, most_pending_{prompt ? 0U : 1U << 16} {}
+
+  void write(const TrackedFrame& frame) override {
+    write_rows(measurer_.add(frame), most_pending_);
+  }
+  void finish() override { write_rows(measurer_.finish(), 0); }
+
+ private:
+  void write_rows(const std::vector<Measure>& rows, std::size_t most_pending) {
+    const auto out = std::back_inserter(pending_);
+    for (const Measure& row : rows) {
+      fmt::format_to(out, "{},{:.6f},{},{}", row.frame, row.time, name(row.kind), row.id);
+      for (const double value : {row.x, row.y, row.vx, row.vy, row.ax, row.ay, row.speed}) {
+        pending_ += ',';
+        if (!std::isnan(value)) fmt::format_to(out, "{:.7g}", value);
+      }
+      pending_ += '\n';
+    }
+    if (pending_.size() > most_pending) file_.write(std::exchange(pending_, {}));
+  }
+
+  OutputFile& file_;
+  Measurer measurer_;
+  std::size_t most_pending_;
+  std::string pending_ = "frame,time,kind,id,x,y,vx,vy,ax,ay,speed\n";
+};
+
 }  // namespace
 
+std::unique_ptr<TableWriter> make_objects_csv(OutputFile& file, bool prompt) {
+  return std::make_unique<ObjectsCsv>(file, prompt);
+}
+std::unique_ptr<TableWriter> make_measures_csv(OutputFile& file, bool prompt, Measurer measurer) {
+  return std::make_unique<MeasuresCsv>(file, prompt, std::move(measurer));
+}
 std::unique_ptr<TableWriter> make_tracks_csv(OutputFile& file, bool prompt) {
   return std::make_unique<TracksCsv>(file, prompt);
 }

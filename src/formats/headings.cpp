@@ -56,6 +56,7 @@ Meaning meaning_of(std::string_view heading) {
   if (counts(name, "slice")) return {Column::slice};
   if (name == "id") return {Column::id};
   if (counts(name, "track") || name == "tid") return {Column::track, name == "track" ? 1 : 0};
+  if (name == "name") return {Column::name};
   if (is_among(name, "visible visibility")) return {Column::visible};
   if (is_among(name, "occluded hidden")) return {Column::hidden};
   return {may_tell_when(name) ? Column::moment : Column::other};

@@ -16,6 +16,7 @@ enum class Column : std::uint8_t {
   moment,  ///< may tell when, but not as a frame's number
   id,
   track,  ///< a number or a name that the rows of one track share
+  name,   ///< only to be shown
   visible,
   hidden,
 };

@@ -24,7 +24,7 @@ std::vector<AddedPoint> read_rows(PositionTable& table) {
     const std::optional<std::int64_t> id = table.id();
     if (!id) unnumbered.emplace_back(points.size(), table.track_name());
     next_id = std::max(next_id, id.value_or(-1) + 1);
-    points.push_back({table.frame(), id.value_or(0), table.position(), table.line()});
+    points.push_back({table.frame(), id.value_or(0), table.position(), table.line(), table.name()});
   }
   std::map<std::string, std::int64_t> named;
   for (const auto& [row, name] : unnumbered) {
@@ -45,8 +45,12 @@ AddedPoints in_order(AddedPoints added) {
   std::ranges::stable_sort(added.points, {}, key);
   if (const auto twin = std::ranges::adjacent_find(added.points, {}, key);
       twin != added.points.end()) {
-    fail("{}: id {} already has a place in frame {}, {} {}", where_given(added, twin[1]), twin->id,
-         twin->frame, added.source.empty() ? "at index" : "on line", twin->line);
+    const std::string first =
+        !twin->given.empty()
+            ? "from " + twin->given
+            : fmt::format("{} {}", added.source.empty() ? "at index" : "on line", twin->line);
+    fail("{}: id {} already has a place in frame {}, {}", where_given(added, twin[1]), twin->id,
+         twin->frame, first);
   }
   return added;
 }
@@ -69,6 +73,7 @@ AddedPoints read_points(const std::filesystem::path& file) {
 }
 
 std::string where_given(const AddedPoints& added, const AddedPoint& point) {
+  if (!point.given.empty()) return point.given;
   return added.source.empty() ? fmt::format("points[{}]", point.line)
                               : fmt::format("{}, line {}", added.source, point.line);
 }

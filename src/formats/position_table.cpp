@@ -60,6 +60,9 @@ void PositionTable::find_columns() {
     const auto [column, rank] = meaning_of(header_[i]);
     if (column == Column::moment) {
       moments_.push_back(i);
+    } else if (column == Column::name) {
+      columns_.emplace(column, i);
+      maybe_frames_.push_back(i);  // it may be that of an image
     } else if (column != Column::other) {
       ranked[column].emplace(rank, i);
     } else if (!header_[i].empty()) {
@@ -168,6 +171,11 @@ std::optional<std::int64_t> PositionTable::id() {
 std::string PositionTable::track_name() const {
   const std::string_view name = has(Column::track) ? field(columns_.at(Column::track)) : "";
   return std::string{name == "None" || name == "-1" || lower_case(name) == "nan" ? "" : name};
+}
+
+std::string PositionTable::name() const {
+  if (has(Column::name)) return std::string{field(columns_.at(Column::name))};
+  return to_number(track_name()) ? "" : track_name();
 }
 
 bool PositionTable::is_visible() const {

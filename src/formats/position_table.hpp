@@ -27,6 +27,8 @@ class PositionTable {
   std::optional<std::int64_t> id();
   /// Empty if the row is of no track.
   [[nodiscard]] std::string track_name() const;
+  /// What to call it; empty if it has only a number.
+  [[nodiscard]] std::string name() const;
   /// True unless a column says otherwise.
   [[nodiscard]] bool is_visible() const;
 
