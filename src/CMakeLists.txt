@@ -81,10 +81,10 @@ flowtrack_module(formats
   USES flowtrack_tracking ZLIB::ZLIB)
 
 flowtrack_module(pipeline
-  pipeline/flow_parts.cpp
-  pipeline/lost_points.cpp pipeline/output_set.cpp
-  pipeline/pipeline.cpp pipeline/track_parts.cpp
-  pipeline/report_json.cpp pipeline/run.cpp pipeline/uploader.cpp
+  pipeline/backward_pass.cpp pipeline/flow_parts.cpp pipeline/lost_objects.cpp
+  pipeline/lost_points.cpp pipeline/needs.cpp pipeline/object_parts.cpp pipeline/output_set.cpp
+  pipeline/overlay_parts.cpp pipeline/pipeline.cpp pipeline/point_parts.cpp
+  pipeline/report_json.cpp pipeline/run.cpp pipeline/table_parts.cpp pipeline/uploader.cpp
   pipeline/video_sink.cpp
   USES flowtrack_formats flowtrack_media flowtrack_objects nlohmann_json::nlohmann_json)
 

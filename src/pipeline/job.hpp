@@ -1,6 +1,7 @@
 // The parts of a pipeline: Stages work on each Job, and Sinks then write it.
 #pragma once
 
+#include "device/corners.hpp"
 #include "flowtrack/run.hpp"
 #include "media/input.hpp"
 
@@ -12,6 +13,9 @@ struct Job {
   media::InputFrame input;
   Steering steering;
   TrackedFrame tracked;
+  TrackedFrame clicked;  ///< rows for the frame before, of what was added to it after it was done
+  std::vector<LostObject> lost_objects;
+  std::vector<std::int64_t> removed_objects;
   FlowField flow;                              ///< without vectors, unless a sink needs them
   const kernels::Vec2* device_flow = nullptr;  ///< for the stages
   Picture overlay;                             ///< on the host, as is `flow_view`

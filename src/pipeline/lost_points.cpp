@@ -1,26 +1,32 @@
 #include "pipeline/lost_points.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
+#include "core/option_table.hpp"
 
 namespace flowtrack {
 namespace {
 
 constexpr std::size_t kMostNamed = 5;
 
-const char* advice(EventKind reason) {
-  switch (reason) {
-    case EventKind::left:
-      return "if it returns, give its id and place in that frame in the points file";
-    case EventKind::masked:
-      return "to follow it there, widen the mask";
-    case EventKind::faded:
-      return "pick a place with more contrast, or try --channel auto";
-    default:
-      return "where it shows again, give its id and place in that frame in the points file";
-  }
+std::string advice(EventKind reason, bool is_from_file) {
+  if (reason == EventKind::masked) return "to follow it there, widen the mask";
+  if (reason == EventKind::faded) return "pick a place with more contrast, or try --channel auto";
+  return fmt::format("{}, {}", reason == EventKind::left ? "if it returns" : "where it shows again",
+                     is_from_file ? "give its id and place in that frame in the points file"
+                                  : "give it again under one name, as --point NAME=X,Y@FRAME");
 }
 
 }  // namespace
+
+LostPoints::LostPoints(const RunOptions& options)
+    : names_{options},
+      first_detected_id_{options.tracker.first_id},
+      is_from_file_{
+          std::ranges::all_of(options.added.points, &std::string::empty, &AddedPoint::given)} {
+  for (const AddedPoint& point : options.added.points)
+    first_detected_id_ = std::max(first_detected_id_, std::min(point.id, kMaxId) + 1);
+}
 
 void LostPoints::note(const TrackedFrame& frame) {
   for (const Event& event : frame.events) {
@@ -42,8 +48,9 @@ std::vector<std::string> LostPoints::warnings() const {
                       losses_.size() - kMostNamed));
       break;
     }
-    lines.push_back(fmt::format("point {} was lost in frame {} ({}) and not found again; {}", id,
-                                loss.frame, name(loss.reason), advice(loss.reason)));
+    lines.push_back(fmt::format("{} was lost in frame {} ({}) and not found again; {}",
+                                names_.in_full(Subject::point, id), loss.frame, name(loss.reason),
+                                advice(loss.reason, is_from_file_)));
   }
   return lines;
 }

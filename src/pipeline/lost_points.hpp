@@ -3,15 +3,14 @@
 #include <map>
 #include <string>
 
-#include "flowtrack/tracker.hpp"
+#include "formats/marks.hpp"
 
 namespace flowtrack {
 
 /// Keeps note of the user's points that are lost, and have not come back.
 class LostPoints {
  public:
-  /// The user's points have the ids below this.
-  explicit LostPoints(std::int64_t first_detected_id) : first_detected_id_{first_detected_id} {}
+  explicit LostPoints(const RunOptions& options);
 
   void note(const TrackedFrame& frame);
 
@@ -24,7 +23,9 @@ class LostPoints {
     EventKind reason = EventKind::left;
   };
 
-  std::int64_t first_detected_id_;
+  Names names_;
+  std::int64_t first_detected_id_;  ///< the user's points have the ids below it
+  bool is_from_file_;
   std::map<std::int64_t, Loss> losses_;  ///< by id
 };
 

@@ -18,6 +18,9 @@ void check_formats(const Outputs& outputs) {
   for (const fs::path& name : outputs.tracks)
     check_format_of_name(name, "tracks", {".csv", ".npz"});
   check_format_of_name(outputs.events, "events", {".csv"});
+  check_format_of_name(outputs.objects, "objects", {".csv"});
+  check_format_of_name(outputs.measures, "measures", {".csv"});
+  check_format_of_name(outputs.plot, "a plot", {".svg", ".png"});
   check_format_of_name(outputs.report, "a report", {".json"});
 }
 
@@ -26,7 +29,8 @@ void check_formats(const Outputs& outputs) {
 std::vector<fs::path> names_of(const Outputs& outputs) {
   std::vector names{outputs.video, outputs.flow_video};
   names.insert(names.end(), outputs.tracks.begin(), outputs.tracks.end());
-  names.insert(names.end(), {outputs.events, outputs.report, outputs.flo, outputs.kitti});
+  names.insert(names.end(), {outputs.events, outputs.objects, outputs.measures, outputs.plot,
+                             outputs.report, outputs.flo, outputs.kitti});
   std::erase(names, "");
   return names;
 }
@@ -38,7 +42,7 @@ OutputSet::OutputSet(const RunOptions& options, const media::Location& input)
   only_files.flo = only_files.kitti = "";
   const std::vector<fs::path> names = names_of(only_files);
   std::vector<fs::path> inputs = outputs.spared;
-  inputs.insert(inputs.end(), {options.added.source, options.mask});
+  inputs.insert(inputs.end(), {options.added.source, options.mask, options.pin});
   inputs.insert(inputs.end(), input.files.begin(), input.files.end());
   check_outputs_are_distinct(names, inputs);
   check_formats(outputs);

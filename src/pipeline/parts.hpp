@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/option_table.hpp"
+#include "pipeline/needs.hpp"
 #include "pipeline/output_set.hpp"
 #include "pipeline/pipeline.hpp"
 
@@ -9,30 +10,30 @@ namespace flowtrack {
 
 class DeviceContext;
 
-/// The work that a run's task and outputs call for.
-struct Needs {
-  bool points = false;
-  bool overlay = false;
-  bool flow = false;
-  bool flow_view = false;
-  bool video = false;
-};
-
-Needs needs_of(const RunOptions& options, bool wants_drawing = false);
-
 /// What a pipeline's parts are made from. It outlives them.
 struct Run {
   const RunOptions& options;
   const RunHooks& hooks;
   Needs needs;
   DeviceContext& context;
+  const media::Location& location;
   media::Input& input;
   OutputSet& files;
   Report& report;
 };
 
-void add_track_parts(const Run& run, Pipeline& pipeline);
+// In the order of their work.
+void add_point_parts(const Run& run, Pipeline& pipeline);
+void add_object_parts(const Run& run, Pipeline& pipeline);
+/// It first follows the user's marks backward, which reads the input up to the last of them.
+void add_backward_parts(const Run& run, Pipeline& pipeline);
+void add_table_parts(const Run& run, Pipeline& pipeline);
+void add_overlay_parts(const Run& run, Pipeline& pipeline);
 void add_flow_parts(const Run& run, Pipeline& pipeline);
+
+/// For a mark in a frame that never came. Where damage may be why, it only warns.
+void refuse_past_the_end(std::string_view given, std::int64_t frame, const media::Input& input,
+                         Report& report);
 
 /// Encodes that drawing of each job, which is like `shape`, with the input's timing and sound.
 std::unique_ptr<Sink> make_video_sink(const Run& run, OutputFile& file, const Frame& shape,

@@ -131,15 +131,29 @@ class Threads {
 
   void submit(Job& job) {
     media::InputFrame& input = job.input;
-    if (hooks_.steer) job.steering = hooks_.steer(input.index, input.position, parts_.stop);
+    if (hooks_.steer) steer(job);
     // For a file, waiting its turn is no delay.
     if (hooks_.steer && !parts_.live) input.captured = input.decoded = Clock::now();
     const Stopwatch busy{busy_[1]};
     for (const auto& stage : parts_.stages) stage->submit(job);
   }
 
+  /// The job gets the edits that are due.
+  void steer(Job& job) {
+    job.steering = hooks_.steer(job.input.index, job.input.position, parts_.stop);
+    for (const Edit& edit : std::exchange(job.steering.edits, {})) edits_.emplace(edit.frame, edit);
+    for (; !edits_.empty() && edits_.begin()->first <= job.input.index;
+         edits_.erase(edits_.begin()))
+      job.steering.edits.push_back(edits_.begin()->second);
+  }
+
   void collect(Job& job) {
     media::InputFrame& input = job.input;
+    job.tracked = {input.index, input.tracked().time.value_or(0), std::move(job.tracked.tracks)};
+    job.tracked.tracks.clear();
+    job.clicked = {};
+    job.lost_objects.clear();
+    job.removed_objects.clear();
     for (const Stopwatch busy{busy_[1]}; const auto& stage : parts_.stages) stage->collect(job);
     input.picture = input.luma = input.luma_as_before = {};  // the decoder is waiting for the room
     capture_to_result_.add(job.latency = seconds_since(input.captured));
@@ -202,7 +216,8 @@ class Threads {
   std::deque<Queue<Job*>> queues_;  ///< before the stages, then before each sink
 
   // Each of these is one thread's.
-  std::vector<double> busy_;  ///< seconds, by thread
+  std::multimap<std::int64_t, Edit> edits_;  ///< that wait, by frame
+  std::vector<double> busy_;                 ///< seconds, by thread
   Histogram capture_to_result_;
   Histogram decode_to_result_;
   Histogram capture_to_written_;

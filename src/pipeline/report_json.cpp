@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "pipeline/parts.hpp"
+#include "pipeline/needs.hpp"
 
 namespace flowtrack {
 namespace {
@@ -44,7 +44,9 @@ Json to_json(const RunOptions& options, OptionGroups groups) {
 Json to_json(const Report& report, const RunOptions& options) {
   const Needs needs = needs_of(options);
   const OptionGroups groups =
-      group::kReading | (needs.points ? group::kTracking | group::kOverlay : 0) |
+      group::kReading |
+      (needs.tracking ? group::kTracking | group::kOverlay | group::kMarks | group::kMeasuring
+                      : 0) |
       (needs.flow_view ? group::kFlowView : 0) | (needs.video ? group::kEncoding : 0);
   Json json{{"format_version", 1},
             {"input", report.input},
@@ -70,6 +72,9 @@ Json to_json(const Report& report, const RunOptions& options) {
             {"seconds", rounded(report.seconds)},
             {"options", to_json(options, groups)}};
   if (report.points) json["points"] = to_json(*report.points, report.frames.processed);
+  if (report.objects.objects > 0)
+    json["objects"] = {{"objects", report.objects.objects}, {"rows", report.objects.rows}};
+  if (!report.warnings.empty()) json["warnings"] = report.warnings;
   for (const StageTime& stage : report.stages)
     json["stage_seconds"][stage.name] = rounded(stage.seconds);
   json["latency_ms"] = {{"capture_to_result", in_milliseconds(report.capture_to_result)},

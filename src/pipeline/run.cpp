@@ -47,17 +47,14 @@ void describe(const media::Input& input, Report& report) {
 /// Fills the files, and all of `report` that tells of that.
 void process(const media::Location& location, const RunOptions& options, const RunHooks& hooks,
              OutputSet& files, Report& report) {
-  const Needs needs = needs_of(options, hooks.wants_drawing);
-  const bool in_colour = needs.overlay ||
-                         (needs.flow_view && options.flow_view.view != FlowView::colour) ||
-                         (needs.points && options.tracker.channel != Channel::luma);
+  const Needs needs = needs_of(options, hooks);
   // CUDA takes a while to start. A file can be opened meanwhile, but live frames would go stale.
   const auto opening = std::async(std::launch::async, open_device, options.compute).share();
   if (is_live(location, options.read)) opening.get();
   const auto gpu = [&] { return opening.get()->is_host() ? nullptr : opening.get().get(); };
   Stop stop{hooks.stop};
   media::Input input{location,
-                     {options.read, options.decode, options.compute.threads, gpu, in_colour,
+                     {options.read, options.decode, options.compute.threads, gpu, needs.colour,
                       needs.video, media::Content::picture, options.mask},
                      stop};
   Device* const device = opening.get().get();
@@ -67,17 +64,27 @@ void process(const media::Location& location, const RunOptions& options, const R
   report.stopped = input.shape().width == 0;
   if (report.stopped) return;
 
-  const Run run{options, hooks, needs, context, input, files, report};
+  const Run run{options, hooks, needs, context, location, input, files, report};
   Pipeline pipeline{.source = std::bind_front(&media::Input::read, &input),
                     .stop = stop,
                     .live = input.is_live(),
                     .expected_seconds = input.expected_seconds(),
                     .device = *device,
-                    .in_colour = in_colour,
+                    .in_colour = needs.colour,
                     .stage_name = options.task == Task::track ? "track" : "flow"};
   describe(input, report);
   if (hooks.on_frame) pipeline.add<HookSink>(run);
-  add_track_parts(run, pipeline);
+  if (options.direction != Direction::backward) {
+    add_point_parts(run, pipeline);
+    add_object_parts(run, pipeline);
+  }
+  // The sinks come first, so that a bad output is refused before the long work.
+  Pipeline later{.stop = stop, .device = *device};
+  add_table_parts(run, later);
+  add_overlay_parts(run, later);
+  add_backward_parts(run, pipeline);
+  std::ranges::move(later.stages, std::back_inserter(pipeline.stages));
+  std::ranges::move(later.sinks, std::back_inserter(pipeline.sinks));
   add_flow_parts(run, pipeline);
   if (hooks.on_start) hooks.on_start(report);
   flow_through(std::move(pipeline), hooks, report);
@@ -86,25 +93,25 @@ void process(const media::Location& location, const RunOptions& options, const R
 
 }  // namespace
 
-Needs needs_of(const RunOptions& options, bool wants_drawing) {
-  const Outputs& outputs = options.outputs;
-  const bool is_track = options.task == Task::track;
-  const bool overlay = !outputs.video.empty() || (is_track && wants_drawing);
-  const bool flow_view = !outputs.flow_video.empty() || (!is_track && wants_drawing);
-  const bool tables = !names_of({.tracks = outputs.tracks, .events = outputs.events}).empty();
-  return {.points = is_track || overlay || tables,
-          .overlay = overlay,
-          .flow = !is_track || flow_view || !outputs.flo.empty() || !outputs.kitti.empty(),
-          .flow_view = flow_view,
-          .video = !outputs.video.empty() || !outputs.flow_video.empty()};
+void refuse_past_the_end(std::string_view given, std::int64_t frame, const media::Input& input,
+                         Report& report) {
+  if (report.stopped) return;
+  const media::InputStatus status = input.status();
+  const std::string line =
+      fmt::format("{}: there is no frame {}; the last is {}", given, frame, status.frames - 1);
+  if (status.damage == 0 && !input.is_live()) throw Error{line};
+  report.warnings.push_back(line);
 }
 
 Report run(const media::Location& location, const RunOptions& options, const RunHooks& hooks) {
   const Clock::time_point started = Clock::now();
   validate(options);
-  if (!needs_of(options).points && !(options.mask.empty() && options.added.points.empty()))
+  check_nothing_is_in_vain(options, hooks);
+  if (options.direction != Direction::forward &&
+      (is_live(location, options.read) || location.kind == media::Location::Kind::pipe))
     fail<UsageError>(
-        "points and a mask are for a run that tracks points, and not dense flow alone");
+        "{} can be read only once, so --direction must be forward; save it as a file first",
+        location.name);
   OutputSet files{options, location};
   const auto names = names_of(options.outputs);
   Report report{.input = location.name, .outputs = {names.begin(), names.end()}};
