@@ -66,6 +66,14 @@ void Flags::text(const std::string& names, const std::string& kind, const std::s
   app_->add_option_function<std::string>(names, set, help)->type_name(kind)->group(group_);
 }
 
+void Flags::repeated(const std::string& name, const std::string& kind, const std::string& help,
+                     const std::function<void(const std::string&)>& add) const {
+  app_->add_option_function<std::string>(name, add, help)
+      ->trigger_on_parse()
+      ->type_name(kind)
+      ->group(group_);
+}
+
 void Flags::path(const std::string& names, std::filesystem::path& target, const std::string& help,
                  const std::string& kind) const {
   text(names, kind, help, [&target, names](const std::string& given) {

@@ -31,6 +31,9 @@ class Flags {
   void toggle(const std::string& names, bool& target, const std::string& help) const;
   void text(const std::string& names, const std::string& kind, const std::string& help,
             const std::function<void(const std::string&)>& set) const;
+  /// One that may come many times. `add` is called for each, in the order of all flags.
+  void repeated(const std::string& name, const std::string& kind, const std::string& help,
+                const std::function<void(const std::string&)>& add) const;
   void path(const std::string& names, std::filesystem::path& target, const std::string& help,
             const std::string& kind = "FILE") const;
   /// Any of them, with commas between.

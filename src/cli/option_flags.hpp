@@ -18,12 +18,15 @@ class OptionFlags {
   [[nodiscard]] const OptionSources& sources() const { return sources_; }
 
  private:
+  void add_marks(const Flags& flags);
   void add(const Flags& flags, const Option& option);
 
   OptionGroups groups_;
   OptionSources sources_;
   std::filesystem::path points_;
   std::filesystem::path mask_;
+  std::filesystem::path pin_;
+  std::vector<std::pair<const char*, std::string>> marks_;  ///< each flag, and what follows it
 };
 
 }  // namespace flowtrack::cli

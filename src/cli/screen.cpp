@@ -82,7 +82,8 @@ void Screen::upload(const Frame& picture) {
   }
 }
 
-void Screen::show(const Frame& picture, double sample_aspect, std::span<const Vec2> marks) {
+void Screen::show(const Frame& picture, double sample_aspect, std::span<const Vec2> marks,
+                  std::span<const Corners> boxes) {
   const double proportion = sample_aspect * picture.width / picture.height;
   if (!window_) open(picture, proportion);
   upload(picture);
@@ -96,10 +97,17 @@ void Screen::show(const Frame& picture, double sample_aspect, std::span<const Ve
   SDL_RenderClear(renderer);
   SDL_RenderCopy(renderer, texture_.get(), nullptr, &area_);
   SDL_SetRenderDrawColor(renderer, 255, 255, 0, 255);
+  const auto in_window = [&](Vec2 place) {
+    return SDL_Point{area_.x + static_cast<int>((place.x + 0.5) * area_.w / width_),
+                     area_.y + static_cast<int>((place.y + 0.5) * area_.h / height_)};
+  };
+  for (const auto& [a, b, c, d] : boxes) {
+    const std::array outline{in_window(a), in_window(b), in_window(c), in_window(d), in_window(a)};
+    SDL_RenderDrawLines(renderer, outline.data(), outline.size());
+  }
   for (const Vec2 mark : marks) {
     constexpr int kArm = 7;
-    const int x = area_.x + static_cast<int>((mark.x + 0.5) * area_.w / width_);
-    const int y = area_.y + static_cast<int>((mark.y + 0.5) * area_.h / height_);
+    const auto [x, y] = in_window(mark);
     SDL_RenderDrawLine(renderer, x - kArm, y, x + kArm, y);
     SDL_RenderDrawLine(renderer, x, y - kArm, x, y + kArm);
   }

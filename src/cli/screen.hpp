@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "flowtrack/frame.hpp"
+#include "flowtrack/objects.hpp"
 
 namespace flowtrack::cli {
 
@@ -18,8 +18,9 @@ class Screen {
   Screen(const Screen&) = delete;
   Screen& operator=(const Screen&) = delete;
 
-  /// `marks` are drawn as small crosses.
-  void show(const Frame& picture, double sample_aspect, std::span<const Vec2> marks);
+  /// `marks` are drawn as small crosses, and `boxes` as outlines.
+  void show(const Frame& picture, double sample_aspect, std::span<const Vec2> marks,
+            std::span<const Corners> boxes);
 
   /// The picture's coordinates of a place in the window.
   [[nodiscard]] Vec2 to_picture(int x, int y) const;

@@ -26,8 +26,14 @@ void sum_up(const Report& report) {
       report.points ? fmt::format(", {} tracks, {:.0f} alive on average", report.points->tracks,
                                   static_cast<double>(report.points->rows) / frames)
                     : "";
-  log().info("{} frames in {:.2f} s ({:.0f} fps){}", frames, report.seconds,
-             frames / report.seconds, points);
+  const auto [count, rows] = report.objects;
+  const std::string objects =
+      count > 0
+          ? fmt::format(", {} object{}, seen in {:.0f}% of them", count, count == 1 ? "" : "s",
+                        100 * static_cast<double>(rows) / static_cast<double>(count) / frames)
+          : "";
+  log().info("{} frames in {:.2f} s ({:.0f} fps){}{}", frames, report.seconds,
+             frames / report.seconds, points, objects);
 
   std::vector<std::string> stages;
   stages.reserve(report.stages.size());

@@ -13,6 +13,10 @@ Action add_track(const Flags& flags) {
   flags.path("--tracks", outputs.tracks.emplace_back(),
              "Tracks as CSV, or as .npz; - is standard output");
   flags.path("--events", outputs.events, "Births and losses as CSV");
+  flags.path("--objects", outputs.objects, "Centres and corners of the boxes and quads as CSV");
+  flags.path("--measures", outputs.measures,
+             "Positions, speeds and accelerations as CSV, in the unit of --scale");
+  flags.path("--plot", outputs.plot, "The same as a plot: .svg or .png");
   return [command, &outputs] {
     return command->start(media::locate(command->input), outputs.video, ".tracked.mp4");
   };

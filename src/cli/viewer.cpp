@@ -35,6 +35,7 @@ void Viewer::present(const FrameResult& result) {
   const std::lock_guard lock{mutex_};
   newest_.picture.assign(result.drawing);
   newest_.tracks = result.tracked.tracks;
+  newest_.objects = result.tracked.objects;
   newest_.index = result.index;
   newest_.latency = result.latency;
   newest_.presented = ++presented_;

@@ -14,6 +14,7 @@ class Viewer {
   struct View {
     Picture picture;
     std::vector<Track> tracks;
+    std::vector<TrackedObject> objects;
     std::int64_t index = -1;
     double latency = 0;
     std::int64_t presented = 0;  ///< frames so far, seen or not

@@ -4,7 +4,7 @@
 
 #include "core/log.hpp"
 #include "core/output_file.hpp"
-#include "kernels/image/pyramid.hpp"
+#include "device/corners.hpp"
 #include "media/still.hpp"
 #include "render/text.hpp"
 
@@ -20,19 +20,22 @@ Window::Window(const std::string& title, const RunOptions& options, Viewer& view
 void Window::update() {
   bool changed = false;
   for (SDL_Event event; SDL_PollEvent(&event) != 0;
-       changed = changed || event.type != SDL_MOUSEMOTION) {
+       changed = changed || event.type != SDL_MOUSEMOTION || pressed_) {
     if (event.type == SDL_QUIT) stop_.request();
     if (event.type == SDL_KEYDOWN) on_key(event.key.keysym.sym);
-    if (event.type == SDL_MOUSEBUTTONDOWN && overlay_) on_click(event.button);
+    if (overlay_ && view_.index >= 0) on_mouse(event);
   }
   if (viewer_.take(view_)) {
     clicked_.clear();
+    dragged_.clear();
     measure_rate();
     changed = true;
   }
   if (!changed || view_.index < 0) return;
   draw_text(captioned_.assign(view_.picture.frame()), captions(), Corner::top_left);
-  screen_.show(captioned_.frame(), viewer_.sample_aspect(), clicked_);
+  std::vector<Corners> boxes = dragged_;
+  if (const auto box = dragged_box(pointer_)) boxes.push_back(*box);
+  screen_.show(captioned_.frame(), viewer_.sample_aspect(), clicked_, boxes);
 }
 
 void Window::on_key(SDL_Keycode key) {
@@ -59,24 +62,55 @@ void Window::on_point_key(SDL_Keycode key) {
   viewer_.post(overlay);
 }
 
-void Window::on_click(const SDL_MouseButtonEvent& click) {
-  constexpr float kReach = 16;  // window pixels
-  const Vec2 place = screen_.to_picture(click.x, click.y);
-  const Frame& picture = view_.picture.frame();
-  if (!kernels::Plane{.width = picture.width, .height = picture.height}.contains(
-          {place.x, place.y}))
+void Window::on_mouse(const SDL_Event& event) {
+  if (event.type == SDL_MOUSEMOTION) pointer_ = screen_.to_picture(event.motion.x, event.motion.y);
+  if (event.type != SDL_MOUSEBUTTONDOWN && event.type != SDL_MOUSEBUTTONUP) return;
+  pointer_ = screen_.to_picture(event.button.x, event.button.y);
+  const bool is_inside = as_plane(view_.picture.frame()).contains({pointer_.x, pointer_.y});
+  if (event.type == SDL_MOUSEBUTTONDOWN) {
+    if (is_inside && event.button.button == SDL_BUTTON_LEFT) pressed_ = pointer_;
+    if (is_inside && event.button.button == SDL_BUTTON_RIGHT) remove_at(pointer_);
     return;
-  if (click.button == SDL_BUTTON_LEFT) {
-    clicked_.push_back(place);
-    viewer_.post(Edit{Edit::Kind::add, view_.index, place});
   }
+  if (event.button.button != SDL_BUTTON_LEFT || !pressed_) return;
+  if (const auto box = dragged_box(pointer_)) {
+    viewer_.post(Edit{
+        .kind = Edit::Kind::add_box, .frame = view_.index, .corners = dragged_.emplace_back(*box)});
+  } else {
+    viewer_.post(Edit{Edit::Kind::add, view_.index, clicked_.emplace_back(*pressed_)});
+  }
+  pressed_.reset();
+}
+
+std::optional<Corners> Window::dragged_box(Vec2 place) const {
+  if (!pressed_) return {};
+  const Frame& picture = view_.picture.frame();
+  place = {std::clamp(place.x, 0.0F, static_cast<float>(picture.width - 1)),
+           std::clamp(place.y, 0.0F, static_cast<float>(picture.height - 1))};
+  const Vec2 size{std::abs(place.x - pressed_->x), std::abs(place.y - pressed_->y)};
+  constexpr float kLeastSide = 6;  // pixels, of both the window and the picture
+  if (std::min(size.x, size.y) * std::min(screen_.zoom(), 1.0F) < kLeastSide) return {};
+  return box(std::min(place.x, pressed_->x), std::min(place.y, pressed_->y), size.x, size.y);
+}
+
+/// The point that is near, or else an object that lies there.
+void Window::remove_at(Vec2 place) {
+  constexpr float kReach = 16;  // window pixels
   const auto distance = [&](const Track& track) {
     return std::hypot(track.position.x - place.x, track.position.y - place.y);
   };
   const auto nearest = std::ranges::min_element(view_.tracks, {}, distance);
-  if (click.button == SDL_BUTTON_RIGHT && nearest != view_.tracks.end() &&
-      distance(*nearest) * screen_.zoom() <= kReach) {
+  const bool is_near =
+      nearest != view_.tracks.end() && distance(*nearest) * screen_.zoom() <= kReach;
+  const auto object = std::ranges::find_if(view_.objects, [&](const TrackedObject& each) {
+    const auto [x, y] = inverted(onto(as_quad(each.corners)))({place.x, place.y});
+    return std::min(x, y) >= 0 && std::max(x, y) <= 1;
+  });
+  // Detected points are everywhere, so inside an object they give way to it.
+  if (is_near && (nearest->added || object == view_.objects.end())) {
     viewer_.post(Edit{Edit::Kind::remove, view_.index, {}, nearest->id});
+  } else if (object != view_.objects.end()) {
+    viewer_.post(Edit{Edit::Kind::remove_object, view_.index, {}, object->id});
   }
 }
 
@@ -114,7 +148,7 @@ std::vector<std::string> Window::captions() const {
   if (!notice_.empty() && seconds_since(noticed_) < kNoticeSeconds) lines.push_back(notice_);
   if (!shows_help_) return lines;
   if (overlay_)
-    lines.insert(lines.end(), {"Click: add a point", "Right click: remove one",
+    lines.insert(lines.end(), {"Click: add a point", "Drag: add a box", "Right click: remove one",
                                "R: reset the tracks", "T: trails", "C: colours"});
   if (viewer_.can_pause()) lines.insert(lines.end(), {"Space: pause", "Right arrow: step"});
   lines.insert(lines.end(), {"S: save a snapshot", "Q: quit"});

@@ -19,7 +19,10 @@ class Window {
  private:
   void on_key(SDL_Keycode key);
   void on_point_key(SDL_Keycode key);
-  void on_click(const SDL_MouseButtonEvent& click);
+  void on_mouse(const SDL_Event& event);
+  /// From where the left button went down to `place`. Nothing if that is a click.
+  [[nodiscard]] std::optional<Corners> dragged_box(Vec2 place) const;
+  void remove_at(Vec2 place);
   void save_snapshot();
   void measure_rate();
   [[nodiscard]] std::vector<std::string> captions() const;
@@ -32,6 +35,9 @@ class Window {
   std::optional<OverlayOptions> overlay_;  ///< if it shows points, which can then be edited
   int trail_;                              ///< its length while it is on
   std::vector<Vec2> clicked_;              ///< since the frame that is shown
+  std::vector<Corners> dragged_;
+  std::optional<Vec2> pressed_;  ///< where the left button went down
+  Vec2 pointer_;
   bool shows_help_ = false;
   std::string notice_;
   Clock::time_point noticed_;
