@@ -10,6 +10,7 @@
 #include "core/text_file.hpp"
 #include "core/thread_pool.hpp"
 #include "media/sources/container.hpp"
+#include "pipeline/needs.hpp"
 
 namespace flowtrack::batch {
 namespace {
@@ -104,11 +105,15 @@ void check_no_input_is_an_output(const Options& options, const std::vector<Item>
 
 std::span<const OutputKind> output_kinds() {
   using namespace group;
-  static constexpr std::array<OutputKind, 7> kKinds{{
-      {"video", ".tracked.mp4", kReading | kTracking | kOverlay | kEncoding, &Outputs::video},
-      {"tracks", ".tracks.csv", kReading | kTracking, nullptr},
-      {"npz", ".tracks.npz", kReading | kTracking, nullptr},
-      {"events", ".events.csv", kReading | kTracking, &Outputs::events},
+  constexpr OptionGroups kOfTables = kReading | kTracking | kMarks;
+  static constexpr std::array<OutputKind, 10> kKinds{{
+      {"video", ".tracked.mp4", kOfTables | kOverlay | kEncoding, &Outputs::video},
+      {"tracks", ".tracks.csv", kOfTables, nullptr},
+      {"npz", ".tracks.npz", kOfTables, nullptr},
+      {"events", ".events.csv", kOfTables, &Outputs::events},
+      {"objects", ".objects.csv", kOfTables, &Outputs::objects},
+      {"measures", ".measures.csv", kOfTables | kMeasuring, &Outputs::measures},
+      {"plot", ".plot.svg", kOfTables | kMeasuring, &Outputs::plot},
       {"flow", ".flow.mp4", kReading | kFlowView | kEncoding, &Outputs::flow_video},
       {"flo", ".flo", kReading, &Outputs::flo},
       {"kitti", ".kitti", kReading, &Outputs::kitti},
@@ -120,7 +125,28 @@ const OutputKind& output_kind(std::string_view name) {
   return *std::ranges::find(output_kinds(), name, &OutputKind::name);
 }
 
+RunOptions run_for(const Options& options, RunOptions run, const Item& item,
+                   const std::vector<std::string>& kinds) {
+  Outputs& outputs = run.outputs;
+  run.task = Task::flow;
+  for (const std::string& name : kinds) {
+    const OutputKind& kind = output_kind(name);
+    (kind.output != nullptr ? outputs.*kind.output : outputs.tracks.emplace_back()) =
+        output_path(options, item, name);
+    if (kind.needs_points()) run.task = Task::track;
+  }
+  if (kinds == options.outputs) return run;
+  // What only the outputs that are done asked for would now be in vain.
+  if (outputs.video.empty()) std::tie(run.blur_objects, run.pin) = std::tuple{false, ""};
+  if (outputs.measures.empty() && outputs.plot.empty()) run.measure = {};
+  if (run.task == Task::track) return run;
+  std::tie(run.added, run.objects, run.direction, run.mask) =
+      std::tuple{AddedPoints{}, std::vector<AddedObject>{}, Direction::forward, ""};
+  return run;
+}
+
 std::vector<Item> plan(const Options& options, const Stop& stop) {
+  check_nothing_is_in_vain(run_for(options, options.run, {}, options.outputs));
   std::vector<fs::path> arguments =
       options.list.empty() ? std::vector<fs::path>{} : read_list(options.list);
   arguments.insert(arguments.end(), options.inputs.begin(), options.inputs.end());

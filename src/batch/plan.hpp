@@ -42,6 +42,10 @@ struct Item {
 /// there is none, or if two would share outputs or an output would replace one.
 std::vector<Item> plan(const Options& options, const Stop& stop);
 
+/// `run`, made to write those of the item's outputs.
+RunOptions run_for(const Options& options, RunOptions run, const Item& item,
+                   const std::vector<std::string>& kinds);
+
 std::filesystem::path output_path(const Options& options, const Item& item, std::string_view kind);
 
 }  // namespace flowtrack::batch

@@ -23,6 +23,24 @@ uLong checksum(std::span<const AddedPoint> points) {
   return sum;
 }
 
+uLong checksum(std::span<const AddedObject> objects) {
+  uLong sum = 0;
+  for (const AddedObject& object : objects) {
+    std::string line =
+        fmt::format("{} {} {}", object.frame, object.id, static_cast<int>(object.shape));
+    for (const Vec2 corner : object.corners) line += fmt::format(" {} {}", corner.x, corner.y);
+    sum = add_to_checksum(sum, line + '\n');
+  }
+  return sum;
+}
+
+uLong checksum_of_names(const auto& marks, uLong sum = 0) {
+  for (const auto& mark : marks) {
+    if (!mark.name.empty()) sum = add_to_checksum(sum, fmt::format("{} {}\n", mark.id, mark.name));
+  }
+  return sum;
+}
+
 /// Of blocks spread over the file, so that resuming need not read whole archives.
 uLong sampled_checksum(const std::filesystem::path& path, off_t size) {
   constexpr off_t kBlocks = 16;
@@ -43,8 +61,12 @@ uLong sampled_checksum(const std::filesystem::path& path, off_t size) {
 Json values_of(const RunOptions& options, const OutputKind& kind) {
   Json values = to_json(options, kind.depends_on);
   if (kind.needs_points())
-    values.update(
-        {{"points", checksum(options.added.points)}, {"mask", fingerprint(options.mask)}});
+    values.update({{"points", checksum(options.added.points)},
+                   {"objects", checksum(options.objects)},
+                   {"mask", fingerprint(options.mask)}});
+  if (kind.output == &Outputs::video) values["pin"] = fingerprint(options.pin);
+  if (kind.output == &Outputs::video || kind.output == &Outputs::plot)
+    values["names"] = checksum_of_names(options.objects, checksum_of_names(options.added.points));
   return values;
 }
 
@@ -84,8 +106,8 @@ bool Recipe::matches(const Json& values, const Json& chosen) const {
   for (const auto& [key, value] : values_.items()) {
     const bool is_default = value == defaults_[key];
     const bool same =
-        !values.contains(key)  // an option that came later
-            ? value == preset_[key]
+        !values.contains(key)  // an option that came later; names stood in points files before
+            ? value == preset_[key] || key == "names"
             : is_same_fingerprint(values[key], value) ||
                   (is_default && std::find(chosen.begin(), chosen.end(), key) == chosen.end());
     if (!same) return false;

@@ -80,18 +80,9 @@ Json Workers::process(const Item& item, const RunOptions& options) {
 
 Report Workers::make(const Item& item, RunOptions options, const std::vector<std::string>& kinds,
                      Receipt& receipt) {
-  Outputs& outputs = options.outputs;
-  options.task = Task::flow;
-  for (const std::string& name : kinds) {
-    const OutputKind& kind = output_kind(name);
-    (kind.output != nullptr ? outputs.*kind.output : outputs.tracks.emplace_back()) =
-        output_path(options_, item, name);
-    if (kind.needs_points()) options.task = Task::track;
-  }
-  if (options.task == Task::flow)
-    std::tie(options.added, options.mask) = std::tuple{AddedPoints{}, ""};
-  outputs.overwrite = true;  // the receipt has judged that
-  outputs.keep_if_stopped = false;
+  options = run_for(options_, std::move(options), item, kinds);
+  options.outputs.overwrite = true;  // the receipt has judged that
+  options.outputs.keep_if_stopped = false;
 
   std::int64_t frames = 0;
   std::int64_t bytes = 0;
