@@ -106,7 +106,7 @@ if(NOT FLOWTRACK_PROGRAMS)
 endif()
 
 flowtrack_module(bench
-  bench/loop.cpp bench/end_to_end_bench.cpp bench/flow_bench.cpp bench/measurement.cpp
+  bench/box_bench.cpp bench/loop.cpp bench/end_to_end_bench.cpp bench/flow_bench.cpp bench/measurement.cpp
   bench/opencv_bench.cpp bench/opencv_tracker.cpp bench/score.cpp bench/suite.cpp
   bench/tracker_bench.cpp bench/truth_bench.cpp bench/workload.cpp
   USES flowtrack_pipeline OpenCV::video)

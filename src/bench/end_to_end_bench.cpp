@@ -88,7 +88,7 @@ std::string measure_end_to_end(const Suite& suite, const Stop& stop,
   const std::filesystem::path nowhere = "/dev/null";
   std::vector<std::pair<const char*, Outputs>> kinds{
       {"tracks", {.tracks = {nowhere}}}, {"video", {.video = nowhere, .tracks = {nowhere}}}};
-  if (suite.includes_flow() && !demo) kinds.push_back({"flow", {.flow_video = nowhere}});
+  if (suite.includes("flow") && !demo) kinds.push_back({"flow", {.flow_video = nowhere}});
   std::string damage;
   for (const auto& [name, outputs] : kinds) {
     const bool is_flow = !outputs.flow_video.empty();

@@ -8,7 +8,7 @@
 
 namespace flowtrack::bench {
 
-/// A few frames of luma, held in host and in device memory and played over and over.
+/// A few frames, held in host and in device memory and played over and over.
 class Loop {
  public:
   static Loop from_demo(int width, int height, Device& device);
@@ -21,18 +21,21 @@ class Loop {
 
   /// Which frame is shown at `step`. It plays forth and back, so there is never a jump.
   [[nodiscard]] int frame_at(int step) const;
-  /// Untimed frames, so that they can be repeated.
+  /// Untimed luma, so that they can be repeated.
   [[nodiscard]] Frame on_host(int step) const;
   [[nodiscard]] Frame on_device(int step) const;
+  /// On the device.
+  [[nodiscard]] Frame in_colour(int step) const;
 
   /// Null unless it is the demo, whose motion is known.
   [[nodiscard]] const DemoScene* truth() const { return scene_ ? &*scene_ : nullptr; }
 
  private:
-  void add(const Frame& frame, Device& device, Stream& stream);
+  void add(const Frame& tracked, const Frame& picture, Device& device, Stream& stream);
 
   std::vector<Picture> host_;
   std::vector<Picture> device_;
+  std::vector<Picture> colour_;
   std::optional<DemoScene> scene_;
 };
 

@@ -12,7 +12,7 @@ namespace flowtrack::bench {
 
 /// One row of the results.
 struct Measurement {
-  std::string stage;   ///< tracker, upload+tracker, end-to-end or flow
+  std::string stage;   ///< tracker, upload+tracker, end-to-end, flow or box
   std::string engine;  ///< cuda, cpu or opencv
   std::string preset;
   int width = 0;

@@ -1,5 +1,6 @@
 #include "bench/suite.hpp"
 
+#include "bench/box_bench.hpp"
 #include "bench/end_to_end_bench.hpp"
 #include "bench/flow_bench.hpp"
 #include "bench/opencv_bench.hpp"
@@ -31,7 +32,8 @@ class SuiteRunner {
 
   [[nodiscard]] std::string run() const {
     Device& device = *device_;
-    const bool in_memory = wants("tracker") || wants("upload+tracker") || wants("flow");
+    const bool in_memory =
+        wants("tracker") || wants("upload+tracker") || wants("flow") || wants("box");
     if (in_memory && suite_.input.kind != media::Location::Kind::demo) {
       measure_clip(Loop::from_input(suite_.input, suite_.run.read, device, budget_.stop), true);
     } else if (in_memory) {
@@ -79,7 +81,8 @@ class SuiteRunner {
       for (const int count : counts)
         measure_points(clip, detect_points(clip, count, compute_), count, in_full);
     }
-    if (suite_.includes_flow() && (in_full || !device_->is_host())) {
+    if (suite_.includes("box") && in_full) report(measure_box(clip, *device_, budget_));
+    if (suite_.includes("flow") && (in_full || !device_->is_host())) {
       report(measure_flow(clip, *device_, budget_));
       if (suite_.with_opencv && in_full) report(measure_dis(clip, compute_.threads, budget_));
     }

@@ -19,10 +19,10 @@ struct Suite {
   bool with_opencv = true;
   double seconds = 0.5;  ///< for each measurement in memory
 
-  /// Dense flow needs no points, so a suite that names some is taken to be about tracking.
-  [[nodiscard]] bool includes_flow() const {
+  /// For dense flow and the box. They need no points, so a suite that names some is not about them.
+  [[nodiscard]] bool includes(std::string_view stage) const {
     return stages.empty() ? run.added.points.empty() && point_counts.empty()
-                          : std::ranges::count(stages, "flow") > 0;
+                          : std::ranges::count(stages, stage) > 0;
   }
 };
 

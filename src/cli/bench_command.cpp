@@ -114,8 +114,8 @@ Action add_bench(const Flags& flags) {
                for (const std::string& size : split(text, ','))
                  suite.sizes.push_back(to_size("--sizes", size));
              });
-  flags.choices("--stages", {"tracker", "upload+tracker", "end-to-end", "flow"}, suite.stages,
-                "What to measure (all)");
+  flags.choices("--stages", {"tracker", "upload+tracker", "end-to-end", "flow", "box"},
+                suite.stages, "What to measure (all)");
   flags.toggle("--no-opencv", "Leave OpenCV out", [&suite](bool on) { suite.with_opencv = !on; });
   flags.number("--seconds", 0, 3600, false, "For each measurement in memory (0.5)",
                [&seconds = command->seconds](double given) { seconds = given; });
