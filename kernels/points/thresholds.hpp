@@ -93,8 +93,9 @@ inline constexpr float kSupportTolerance = 20;
 inline constexpr float kOutlier = 2.5F;
 /// Factor of the noise. A place with less mean squared slope is plain, and tries a larger window.
 inline constexpr float kPlain = 0.3F;
-/// Share. The larger window is taken only if the small one has less than this of its texture.
-inline constexpr float kPlainShare = 0.02F;
+/// Share. The larger window is taken only if the small one has less than this of its texture. A
+/// smooth ball has more, and a window that outgrew it would hold on to its background.
+inline constexpr float kPlainShare = 0.005F;
 /// Misfit up to which two patches may be the same thing.
 inline constexpr float kAlike = 0.3F;
 /// Share of the residual variance. An iteration that gains less ends an affine fit.
@@ -171,6 +172,8 @@ inline constexpr float kBlurSpeed = 20;
 /// Change of the warp's elements expected in a frame: of a free point, and of the background.
 inline constexpr float kAnchorWarp = 0.25F;
 inline constexpr float kRigidWarp = 0.02F;
+/// And of a free point whose anchor has always fitted exactly, where more would only explain blur.
+inline constexpr float kExactWarp = 0.06F;
 /// Share of the guide's gradient that turns the warp after the first step; the anchor fits the
 /// rest.
 inline constexpr float kGuideWarpShare = 0.15F;

@@ -121,7 +121,8 @@ class AnchorFit {
     Alignment how = anchor_alignment(state_, 0, clamp(kPriorWidth * sigma, 0.01F, kAnchorSigma));
     how.shift_sigma = track_.is_rigid() ? larger(how.shift_sigma, kRigidSigma)
                                         : how.shift_sigma / (1 + smear(match.course));
-    how.warp_sigma = mix(kRigidWarp, kAnchorWarp, independence(match.course));
+    how.warp_sigma =
+        mix(kRigidWarp, track_.is_rigid() ? kExactWarp : kAnchorWarp, independence(match.course));
     if (track_.has_history()) how.variance = kOutlierMemory * track_.usual.variance;
     return how;
   }
