@@ -24,8 +24,9 @@ struct Scale {
 
 struct MeasureOptions {
   Scale scale{};
-  /// Derivatives are those of a parabola through so many frames on either side.
-  int smoothing = 5;
+  /// Derivatives are those of a parabola through up to so many frames on either side: as many as
+  /// the motion follows one for.
+  int smoothing = 8;
 };
 
 enum class Subject : std::uint8_t { point, object };

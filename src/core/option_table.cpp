@@ -108,7 +108,7 @@ std::vector<Option> make_table() {
 
     member<&RunOptions::direction>({"direction", kMarks, "Which way in time your points and objects are followed", 0, 0, {"forward", "backward", "both"}}),
     FT_OPTION(measure, scale, kMeasuring, "Two places and their real distance, such as 100,400,340,400=1m"),
-    FT_OPTION(measure, smoothing, kMeasuring, "Frames on either side from which speed and acceleration come", 2, 1000),
+    FT_OPTION(measure, smoothing, kMeasuring, "The most frames on either side that go into a speed or an acceleration", 2, 1000),
 
     FT_OPTION(overlay, colour, kOverlay, "What colours the points", 0, 0, {"direction", "speed", "id"}),
     FT_OPTION(overlay, trail, kOverlay, "Frames that a trail reaches back; -1 is automatic", -1, 300),

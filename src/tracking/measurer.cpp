@@ -4,6 +4,7 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 
+#include <span>
 #include <utility>
 #include "core/option_table.hpp"
 
@@ -11,6 +12,39 @@ namespace flowtrack {
 namespace {
 
 auto key_of(const Measure& row) { return std::pair{row.kind, row.id}; }
+
+/// Of a position, from the median fourth difference, which smooth motion and one bounce leave
+/// alone.
+double noise_in(std::span<const Measure> rows) {
+  constexpr double kMedianInSigmas = 5.64;
+  std::vector<double> sizes;
+  for (std::size_t i = 4; i < rows.size(); ++i) {
+    for (const auto axis : {&Measure::x, &Measure::y}) {
+      const auto at = [&](std::size_t back) { return rows[i - back].*axis; };
+      sizes.push_back(std::abs(at(0) - 4 * at(1) + 6 * at(2) - 4 * at(3) + at(4)));
+    }
+  }
+  std::ranges::sort(sizes);
+  return sizes.empty() ? 0 : sizes[sizes.size() / 2] / kMedianInSigmas;
+}
+
+/// The last of ever smoother estimates that agrees with all before it, within their noise. So a
+/// steady fall is smoothed widely, and a bounce or a quick swing is not flattened. The rule is
+/// Goldenshluger and Nemirovski's intersection of confidence intervals (1997).
+struct Smoothest {
+  void offer(cv::Vec2d estimate, double sigma) {
+    constexpr double kSigmas = 2.5;
+    for (int axis = 0; axis < 2; ++axis) {
+      low[axis] = std::max(low[axis], estimate[axis] - kSigmas * sigma);
+      high[axis] = std::min(high[axis], estimate[axis] + kSigmas * sigma);
+    }
+    if (low[0] <= high[0] && low[1] <= high[1]) value = estimate;
+  }
+
+  cv::Vec2d value{NAN, NAN};
+  cv::Vec2d low{-INFINITY, -INFINITY};
+  cv::Vec2d high{INFINITY, INFINITY};
+};
 
 }  // namespace
 
@@ -54,36 +88,52 @@ Measurer::Rows Measurer::release() {
   return rows;
 }
 
-/// By the least-squares parabola through as many rows before it as after it, so that nothing lags.
-void Measurer::differentiate(Measure& row) const {
+/// As many rows before it as after it, so that nothing lags.
+std::vector<Measure> Measurer::rows_around(const Measure& row) const {
   const auto in_frame = [&](int frame) -> const Measure* {
     if (frame < 0 || frame >= std::ssize(frames_)) return nullptr;
     const auto found = std::ranges::lower_bound(frames_[frame], key_of(row), {}, key_of);
     return found != frames_[frame].end() && key_of(*found) == key_of(row) ? &*found : nullptr;
   };
+  int reach = 0;
+  while (reach < smoothing_ && in_frame(next_ - reach - 1) != nullptr &&
+         in_frame(next_ + reach + 1) != nullptr)
+    ++reach;
+  Rows rows;
+  for (int frame = next_ - reach; frame <= next_ + reach; ++frame) rows.push_back(*in_frame(frame));
+  return rows;
+}
+
+/// By least-squares parabolas through ever more of the rows around it.
+void Measurer::differentiate(Measure& row) const {
+  constexpr double kLeastNoise = 0.2;  // pixels; compression errs alike in successive frames
+  const Rows rows = rows_around(row);
+  const std::size_t middle = rows.size() / 2;
+  if (middle == 0) return;
+  const double noise = std::max(noise_in(rows), kLeastNoise * unit_down_);
+  const double tick = (rows[middle + 1].time - rows[middle - 1].time) / 2;  // keeps the sums near 1
   cv::Matx33d normal{1, 0, 0, 0, 0, 0, 0, 0, 0};
   cv::Matx32d sums;
-  double tick = 0;  // the unit of time, which keeps the sums near 1
-  int reach = 0;
-  for (; reach < smoothing_; ++reach) {
-    const std::array sides{in_frame(next_ - reach - 1), in_frame(next_ + reach + 1)};
-    if (sides[0] == nullptr || sides[1] == nullptr) break;
-    if (reach == 0) tick = (sides[1]->time - sides[0]->time) / 2;
-    for (const Measure* other : sides) {
-      const double t = (other->time - row.time) / tick;
+  Smoothest velocity;
+  Smoothest acceleration;
+  for (std::size_t reach = 1; reach <= middle; ++reach) {
+    for (const Measure& other : {rows[middle - reach], rows[middle + reach]}) {
+      const double t = (other.time - row.time) / tick;
       const cv::Matx31d powers{1, t, t * t / 2};
       normal += powers * powers.t();
-      sums += powers * cv::Matx12d{other->x - row.x, other->y - row.y};
+      sums += powers * cv::Matx12d{other.x - row.x, other.y - row.y};
     }
+    const cv::Matx33d covariance = normal.inv();
+    const cv::Matx32d parabola = covariance * sums;
+    velocity.offer({parabola(1, 0), parabola(1, 1)}, noise * std::sqrt(covariance(1, 1)));
+    if (reach > 1)
+      acceleration.offer({parabola(2, 0), parabola(2, 1)}, noise * std::sqrt(covariance(2, 2)));
   }
-  if (reach == 0) return;
-  const cv::Matx32d parabola = normal.inv() * sums;
-  row.vx = parabola(1, 0) / tick;
-  row.vy = parabola(1, 1) / tick;
+  row.vx = velocity.value[0] / tick;
+  row.vy = velocity.value[1] / tick;
   row.speed = std::hypot(row.vx, row.vy);
-  if (reach == 1) return;
-  row.ax = parabola(2, 0) / tick / tick;
-  row.ay = parabola(2, 1) / tick / tick;
+  row.ax = acceleration.value[0] / tick / tick;
+  row.ay = acceleration.value[1] / tick / tick;
 }
 
 std::vector<Measure> measure(const Tracks& tracks, int height, const MeasureOptions& options,

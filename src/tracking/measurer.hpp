@@ -22,6 +22,7 @@ class Measurer {
   using Rows = std::vector<Measure>;
 
   Rows release();
+  [[nodiscard]] Rows rows_around(const Measure& row) const;
   void differentiate(Measure& row) const;
 
   double bottom_;
