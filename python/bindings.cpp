@@ -21,6 +21,7 @@
 #include "core/output_file.hpp"
 #include "core/secrets.hpp"
 #include "flowtrack/run.hpp"
+#include "formats/marks.hpp"
 #include "media/still.hpp"
 
 namespace flowtrack {
@@ -28,9 +29,8 @@ namespace {
 
 namespace nb = nanobind;
 using Path = std::filesystem::path;
-/// A file, or rows of frame, id, x and y.
-using PointsArgument =
-    std::variant<Path, std::vector<std::tuple<std::int64_t, std::int64_t, float, float>>>;
+/// Frame, id, name, and the numbers of a point, a box or a quad.
+using MarkRow = std::tuple<std::int64_t, std::int64_t, std::string, std::vector<float>>;
 using Array = nb::ndarray<nb::ro>;
 
 /// When the interpreter exits, it ends a daemon thread that asks for the GIL by unwinding it, which
@@ -64,26 +64,25 @@ nb::object to_numpy(std::vector<T> values) {
       kept.data(), {kept.size() * sizeof(T) / sizeof(Number)}, owner});
 }
 
+/// Rows of frame, time and id, and of other numbers.
+template <class Number, std::size_t Count>
 class Columns {
  public:
-  void add(const TrackedFrame& result) {
-    for (const Track& track : result) {
-      frame_.push_back(result.index);
-      time_.push_back(result.time);
-      id_.push_back(track.id);
-      const std::array values{track.position.x, track.position.y, track.velocity.x,
-                              track.velocity.y, track.quality};
-      for (std::size_t i = 0; i < values.size(); ++i) floats_[i].push_back(values[i]);
-    }
+  void add(std::int64_t frame, double time, std::int64_t id,
+           const std::array<Number, Count>& values) {
+    frame_.push_back(frame);
+    time_.push_back(time);
+    id_.push_back(id);
+    for (std::size_t i = 0; i < Count; ++i) numbers_[i].push_back(values[i]);
   }
 
-  nb::dict release() {
+  nb::dict release(const std::array<const char*, Count>& names) {
     nb::dict columns;
     columns["frame"] = to_numpy<std::int64_t>(std::move(frame_));
     columns["time"] = to_numpy<double>(std::move(time_));
     columns["id"] = to_numpy<std::int64_t>(std::move(id_));
-    for (std::size_t i = 0; const char* name : {"x", "y", "vx", "vy", "quality"})
-      columns[name] = to_numpy<float>(std::move(floats_[i++]));
+    for (std::size_t i = 0; i < Count; ++i)
+      columns[names[i]] = to_numpy<Number>(std::move(numbers_[i]));
     return columns;
   }
 
@@ -91,8 +90,45 @@ class Columns {
   std::vector<std::int64_t> frame_;
   std::vector<double> time_;
   std::vector<std::int64_t> id_;
-  std::array<std::vector<float>, 5> floats_;
+  std::array<std::vector<Number>, Count> numbers_;
 };
+
+struct TrackColumns {
+  void add(const TrackedFrame& frame) {
+    for (const auto& [id, at, velocity, quality, added] : frame)
+      columns.add(frame.index, frame.time, id, {at.x, at.y, velocity.x, velocity.y, quality});
+  }
+  nb::dict release() { return columns.release({"x", "y", "vx", "vy", "quality"}); }
+
+  Columns<float, 5> columns;
+};
+
+struct ObjectColumns {
+  void add(const TrackedFrame& frame) {
+    for (const auto& [id, at, velocity, corners, quality] : frame.objects) {
+      const auto& [a, b, c, d] = corners;
+      columns.add(
+          frame.index, frame.time, id,
+          {at.x, at.y, velocity.x, velocity.y, a.x, a.y, b.x, b.y, c.x, c.y, d.x, d.y, quality});
+    }
+  }
+  nb::dict release() {
+    return columns.release(
+        {"x", "y", "vx", "vy", "x1", "y1", "x2", "y2", "x3", "y3", "x4", "y4", "quality"});
+  }
+
+  Columns<float, 13> columns;
+};
+
+/// `kind` is a Subject's number.
+nb::dict columns_of(const std::vector<Measure>& rows) {
+  Columns<double, 8> columns;
+  for (const Measure& row : rows)
+    columns.add(
+        row.frame, row.time, row.id,
+        {static_cast<double>(row.kind), row.x, row.y, row.vx, row.vy, row.ax, row.ay, row.speed});
+  return columns.release({"kind", "x", "y", "vx", "vy", "ax", "ay", "speed"});
+}
 
 Frame as_frame(const Array& image, bool bgr, std::optional<double> time, int device) {
   const bool on_gpu = image.device_type() == nb::device::cuda::value;
@@ -136,22 +172,32 @@ RunOptions make_options(OptionGroups groups, const std::string& preset, const Pa
   return options;
 }
 
-void set_points(RunOptions& options, const PointsArgument& given) {
-  if (const auto* file = std::get_if<Path>(&given)) {
-    options.added = read_points(*file);
-    return;
+void add_marks(RunOptions& options, const std::vector<MarkRow>& rows) {
+  for (const auto& [frame, id, name, at] : rows) {
+    if (at.size() == 2) {
+      options.added.points.push_back({frame, id, {at[0], at[1]}, 0, name});
+    } else {
+      options.objects.push_back(object_from(at, frame, id, name));
+    }
   }
-  for (const auto& [frame, id, x, y] : std::get<1>(given))
-    options.added.points.push_back({frame, id, {x, y}});
 }
 
-/// Returns the columns, and the first sign of damage.
-std::pair<nb::dict, nb::bytes> track_input(const Path& input, RunOptions options) {
-  Columns columns;
+/// Returns the columns of the tracks and of the objects, what measures them, and the first sign of
+/// damage.
+nb::tuple track_input(const Path& input, RunOptions options) {
+  TrackColumns tracks;
+  ObjectColumns objects;
+  const auto marked = std::make_shared<std::vector<TrackedFrame>>();
+  const auto keep = [&](const FrameResult& result) {
+    const TrackedFrame& frame = result.tracked;
+    tracks.add(frame);
+    objects.add(frame);
+    marked->push_back({.index = frame.index, .time = frame.time, .objects = frame.objects});
+    std::ranges::copy_if(frame.tracks, std::back_inserter(marked->back().tracks), &Track::added);
+  };
   options.outputs.keep_if_stopped = false;
   Stop stop;
-  const RunHooks hooks{.stop = &stop,
-                       .on_frame = [&](const FrameResult& frame) { columns.add(frame.tracked); }};
+  const RunHooks hooks{.stop = &stop, .on_frame = keep};
   // Python serves signals only on this thread, so the work goes to another.
   auto work = std::async(std::launch::async, [&] { return run(input.string(), options, hooks); });
   const auto is_done = [&] {
@@ -162,20 +208,30 @@ std::pair<nb::dict, nb::bytes> track_input(const Path& input, RunOptions options
     if (!stop.requested() && PyErr_CheckSignals() != 0) stop.request();
   }
   if (stop.requested()) throw nb::python_error{};
-  const std::string damage = work.get().damage;
-  return {columns.release(), nb::bytes{damage.data(), damage.size()}};
+  const Report report = work.get();
+  const auto measures = [marked, report, how = options.measure] {
+    Tracks all;
+    for (const TrackedFrame& frame : *marked) all.add(frame);
+    return columns_of(measure(all, report.height, how, report.sample_aspect));
+  };
+  return nb::make_tuple(tracks.release(), objects.release(), nb::cpp_function(measures),
+                        nb::bytes{report.damage.data(), report.damage.size()});
 }
 
 void bind_options(nb::module_& module) {
   nb::class_<Outputs>{module, "Outputs"}
       .def_rw("video", &Outputs::video)
       .def_rw("events", &Outputs::events)
+      .def_rw("plot", &Outputs::plot)
       .def_rw("overwrite", &Outputs::overwrite);
   nb::class_<RunOptions>{module, "Options"}
       .def_rw("outputs", &RunOptions::outputs)
       .def_rw("mask", &RunOptions::mask)
+      .def_rw("pin", &RunOptions::pin)
       .def_prop_ro("device", [](const RunOptions& options) { return options.compute.device; })
-      .def("set_points", set_points);
+      .def("read_points",
+           [](RunOptions& options, const Path& file) { options.added = read_points(file); })
+      .def("add_marks", add_marks);
   module.def("options", make_options);
   module.attr("OF_TRACK") = group::kTrackRun;
   module.attr("OF_DENSE_FLOW") = group::kCompute | group::kOneGpu;
@@ -194,7 +250,7 @@ void bind_tracker(nb::module_& module) {
           "track",
           [](Tracker& self, const Array& image, bool bgr, std::optional<double> time, int device) {
             const Frame frame = as_frame(image, bgr, time, device);
-            Columns columns;
+            TrackColumns columns;
             std::vector<std::pair<std::int64_t, std::string_view>> events;
             {
               const WithoutGil released;

@@ -8,7 +8,7 @@ Coordinates are pixels; the centre of the top-left one is (0, 0).
 
 from importlib import metadata
 
-from ._columns import DenseTracks, Tracks, to_dense
+from ._columns import DenseTracks, Result, Tracks, to_dense
 from ._core import Error
 from ._frames import DenseFlow, Tracker, flow
 from ._video import DamageWarning, track
@@ -20,6 +20,7 @@ __all__ = [
     "DenseFlow",
     "DenseTracks",
     "Error",
+    "Result",
     "Tracker",
     "Tracks",
     "flow",

@@ -1,6 +1,7 @@
 """Tracks as columns, and as the arrays that point-tracking benchmarks use."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,28 @@ from numpy.typing import NDArray
 
 Tracks = dict[str, NDArray[Any]]
 """The columns of the tracks CSV, by name: frame, time, id, x, y, vx, vy and quality."""
+
+
+class Result(Tracks):
+    """A video's tracks, with its objects and measures beside them."""
+
+    objects: dict[str, NDArray[Any]]
+    """The columns of the objects CSV."""
+
+    def __init__(self, tracks: Tracks, objects: Tracks, measure: Callable[[], Tracks]) -> None:
+        super().__init__(tracks)
+        self.objects = objects
+        self._measure = measure
+
+    @cached_property
+    def measures(self) -> dict[str, NDArray[Any]]:
+        """The columns of the measures CSV, with NaN where that is empty."""
+        columns = self._measure()
+        return columns | {"kind": np.where(columns["kind"] == 0, "point", "object")}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle it, as a worker process must, without the extension's function."""
+        return Result, (dict(self), self.objects, self._measure().copy)
 
 
 class DenseTracks(NamedTuple):

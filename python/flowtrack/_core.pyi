@@ -1,4 +1,5 @@
 import os
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,19 +17,22 @@ OF_DENSE_FLOW: int
 class Outputs:
     video: _Path
     events: _Path
+    plot: _Path
     overwrite: bool
 
 class Options:
     outputs: Outputs
     mask: _Path
+    pin: _Path
     @property
     def device(self) -> int: ...
-    def set_points(self, points: _Path | list[tuple[int, int, float, float]], /) -> None: ...
+    def read_points(self, file: _Path, /) -> None: ...
+    def add_marks(self, rows: list[tuple[int, int, str, list[float]]], /) -> None: ...
 
 def options(
     groups: int, preset: str, config: _Path, has_own_points: bool, given: dict[str, object], /
 ) -> Options: ...
-def track(source: _Path, options: Options, /) -> tuple[Tracks, bytes]: ...
+def track(source: _Path, options: Options, /) -> tuple[Tracks, Tracks, Callable[[], Tracks], bytes]: ...
 
 class Tracker:
     def __init__(self, options: Options, added: int, first_id: int, /): ...

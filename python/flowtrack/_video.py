@@ -3,11 +3,9 @@
 import os
 import warnings
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from . import _core, _options
-from ._columns import Tracks
+from . import _core, _marks, _options
+from ._columns import Result
+from ._marks import Marks
 from ._options import Option, Path
 
 
@@ -18,46 +16,46 @@ class DamageWarning(UserWarning):
 def track(
     source: Path,
     *,
-    points: Path | ArrayLike | None = None,
+    points: Path | Marks | None = None,
+    boxes: Marks | None = None,
+    quads: Marks | None = None,
     mask: Path | None = None,
     output: Path | None = None,
     events: Path | None = None,
+    plot: Path | None = None,
+    pin: Path | None = None,
     overwrite: bool = False,
     preset: str | None = None,
     config: Path | None = None,
     **options: Option,
-) -> Tracks:
+) -> Result:
     """Do what `flowtrack track` does, and return the columns of its CSV.
 
-    The arguments are its flags, such as `max_points=1000` or `start=5`. `points` is a CSV file, or
-    rows of (x, y) or (frame, x, y) whose ids are their places. `mask` names an image, `output` an
-    overlay video and `events` a CSV file.
+    The arguments are its flags, such as `max_points=1000` or `direction="both"`. `points` is a CSV
+    file or rows of (x, y), `boxes` are rows of (x, y, width, height), and `quads` rows of eight
+    numbers. A row may begin with its frame. Ids are their places, with quads after boxes. A dict
+    names them, and several rows under one name correct it. `mask` and `pin` name images, `output`
+    an overlay video, `events` a CSV file and `plot` an SVG or PNG file.
 
     Raises ValueError for a bad option, FileExistsError for an output that needs `overwrite`, and
     Error if the work fails. Other threads keep running.
     """
     _options.expect(os.PathLike, source=source)
-    _options.expect(os.PathLike, **_options.given(mask=mask, output=output, events=events))
-    run = _options.resolve(_core.OF_TRACK, options, preset, config, points is not None)
-    run.set_points(points if isinstance(points, str | os.PathLike) else _rows(points))
-    run.mask = mask or ""
-    run.outputs.video = output or ""
-    run.outputs.events = events or ""
+    files = _options.given(mask=mask, pin=pin, output=output, events=events, plot=plot)
+    _options.expect(os.PathLike, **files)
+    has_marks = any(marks is not None for marks in (points, boxes, quads))
+    run = _options.resolve(_core.OF_TRACK, options, preset, config, has_marks)
+    if isinstance(points, str | os.PathLike):
+        run.read_points(points)
+    else:
+        run.add_marks(_marks.rows(points, "points", 2))
+    box_rows = _marks.rows(boxes, "boxes", 4)
+    run.add_marks(box_rows + _marks.rows(quads, "quads", 8, box_rows[-1][1] + 1 if box_rows else 0))
+    run.mask, run.pin = mask or "", pin or ""
+    run.outputs.video, run.outputs.events, run.outputs.plot = output or "", events or "", plot or ""
     run.outputs.overwrite = bool(overwrite)
-    columns, damage = _core.track(source, run)
+    tracks, objects, measure, damage = _core.track(source, run)
     if damage:
         sign = damage.decode(errors="replace")
         warnings.warn(f"the input is damaged or was cut off ({sign})", DamageWarning, 2)
-    return columns
-
-
-def _rows(points: ArrayLike | None) -> list[tuple[int, int, float, float]]:
-    if points is None:
-        return []
-    table = np.asarray(points, np.float64)
-    if table.ndim != 2 or table.shape[1] not in (2, 3):
-        raise ValueError(f"points must have the shape (n, 2) or (n, 3), not {table.shape}")
-    frames = table[:, 0] if table.shape[1] == 3 else np.zeros(len(table))
-    if not np.isfinite(table).all() or (frames < 0).any() or (frames % 1).any():
-        raise ValueError("points must be finite, and their frames whole numbers from 0 up")
-    return [(int(frames[i]), i, float(x), float(y)) for i, (x, y) in enumerate(table[:, -2:])]
+    return Result(tracks, objects, measure)

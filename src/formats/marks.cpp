@@ -66,12 +66,18 @@ void add_mark(RunOptions& options, std::string_view flag, const std::string& tex
     points.push_back({number, id_for(points, name), {at[0], at[1]}, 0, name, given});
     return;
   }
-  const Shape shape = flag == "--box" ? Shape::box : Shape::quad;
-  const Corners corners =
-      shape == Shape::box
-          ? box(at[0], at[1], at[2], at[3])
-          : Corners{{{at[0], at[1]}, {at[2], at[3]}, {at[4], at[5]}, {at[6], at[7]}}};
-  options.objects.push_back({number, id_for(options.objects, name), shape, corners, name, given});
+  options.objects.push_back(object_from(at, number, id_for(options.objects, name), name));
+  options.objects.back().given = given;
+}
+
+AddedObject object_from(std::span<const float> numbers, std::int64_t frame, std::int64_t id,
+                        const std::string& name) {
+  if (numbers.size() == 4)
+    return {frame, id, Shape::box, box(numbers[0], numbers[1], numbers[2], numbers[3]), name};
+  Corners corners;
+  for (std::size_t i = 0; i < corners.size(); ++i)
+    corners[i] = {numbers[2 * i], numbers[2 * i + 1]};
+  return {frame, id, Shape::quad, corners, name};
 }
 
 std::vector<AddedObject> in_order(std::vector<AddedObject> objects) {

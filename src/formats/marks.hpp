@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include <span>
 #include "flowtrack/run_options.hpp"
 
 namespace flowtrack {
@@ -10,6 +11,10 @@ namespace flowtrack {
 /// Adds what follows `flag`, which is --point, --box or --quad: [NAME=]NUMBERS[@FRAME]. A name that
 /// has come before makes it a correction. Throws UsageError.
 void add_mark(RunOptions& options, std::string_view flag, const std::string& text);
+
+/// A box from X, Y, W and H, or a quad from eight numbers.
+AddedObject object_from(std::span<const float> numbers, std::int64_t frame, std::int64_t id,
+                        const std::string& name);
 
 /// By frame, then id. Throws UsageError for an object that no picture could hold.
 std::vector<AddedObject> in_order(std::vector<AddedObject> objects);

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -327,3 +328,30 @@ def test_a_tracker_takes_its_hardware_from_a_config(tmp_path):
     config.write_text("backend = 'cpu'\nthreads = 3")
     assert "3 threads" in flowtrack.Tracker(config=config).device_name
     assert "1 thread" in flowtrack.Tracker(config=config, threads=1).device_name
+
+
+def test_objects_and_measures_are_the_command_lines(video, tmp_path):
+    marks = ["--point", "dot=60,50@4", "--box", "lid=30,30,50,40@4", "--direction", "both"]
+    marks += ["--quad", "90,20,150,20,150,80,90,80", "--scale", "0,0,100,0=2m"]
+    files = ["--objects", tmp_path / "o.csv", "--measures", tmp_path / "m.csv"]
+    subprocess.run(["flowtrack", "track", video, *marks, *files], check=True)
+    result = flowtrack.track(
+        video,
+        points={"dot": (4, 60, 50)},
+        boxes={"lid": (4, 30, 30, 50, 40)},
+        quads=[(90, 20, 150, 20, 150, 80, 90, 80)],
+        direction="both",
+        scale="0,0,100,0=2m",
+        plot=tmp_path / "p.svg",
+    )
+    result = pickle.loads(pickle.dumps(result))
+    for columns, name in ((result.objects, "o.csv"), (result.measures, "m.csv")):
+        table = np.genfromtxt(tmp_path / name, delimiter=",", names=True)
+        assert set(columns) == set(table.dtype.names)
+        for column in set(columns) - {"kind"}:
+            np.testing.assert_allclose(columns[column], table[column], atol=6e-4)
+    assert list(result.measures["kind"][:3]) == ["point", "object", "object"]
+    assert np.nanmedian(result.measures["vx"]) == pytest.approx(2 * 30 * 0.02, rel=0.01)
+    assert ">lid<" in (tmp_path / "p.svg").read_text()
+    with pytest.raises(ValueError, match=r"boxes must have the shape \(n, 4\)"):
+        flowtrack.track(video, boxes=[(1, 2, 3)])
