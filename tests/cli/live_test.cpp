@@ -70,16 +70,17 @@ TEST(Window, IsRefusedWithoutADisplay) {
               FailsWith(1, "-o FILE.mp4"));
 }
 
-TEST(Window, AddsAndRemovesPointsWhereItIsClicked) {
+TEST(Window, AddsAndRemovesPointsWhereItIsClickedAndABoxWhereItIsDragged) {
   const Scratch here;
   here.make_clip("once.mp4", Scratch::kH264, 1, {480, 360});
   here.ok("ffmpeg -v error -i once.mp4 -vf loop=3000:1 -preset ultrafast in.mp4");
   here.write("session", fmt::format(R"({} set -e
-    ASAN_OPTIONS=detect_leaks=0 flowtrack track in.mp4 --show --max-points 0 --tracks t.csv --events - >e.csv & program=$!
+    ASAN_OPTIONS=detect_leaks=0 flowtrack track in.mp4 --show --max-points 0 --tracks t.csv --objects o.csv --events - >e.csv & program=$!
     trap 'kill $program 2>/dev/null || true' EXIT
     await 'window=$(xdotool search --onlyvisible --name flowtrack)'
     xdotool windowmove $window 0 0 windowsize --sync $window 960 720 sleep 1 mousemove 301 201 click 1
     await 'grep -q born e.csv'
+    xdotool mousemove 601 501 mousedown 1 mousemove 401 341 mouseup 1
     xdotool mousemove 305 198 click 3
     await 'grep -q removed e.csv'
     xdotool windowfocus $window key s key q
@@ -89,6 +90,7 @@ TEST(Window, AddsAndRemovesPointsWhereItIsClicked) {
   const Row first = here.tracks("t.csv").at(0);
   EXPECT_NEAR(first.x, 150.25, 0.1);
   EXPECT_NEAR(first.y, 100.25, 0.1);
+  EXPECT_EQ(here.ok("sed -n 2p o.csv | cut -d, -f8,9,12,13"), "200.250,170.250,300.250,250.250");
   EXPECT_EQ(here.probe("flowtrack-0001.png", "stream=width,height"), "480 360");
 }
 
@@ -97,7 +99,7 @@ TEST(Window, KeysPauseStepRestyleAndReset) {
   here.make_clip("lap.mp4", "-vf hue=s=0 -pix_fmt yuv420p -preset ultrafast", 256, {320, 240});
   here.ok("ffmpeg -v error -stream_loop 20 -i lap.mp4 -c copy in.mp4");
   here.write("session", fmt::format(R"sh({} set -ex
-    ASAN_OPTIONS=detect_leaks=0 flowtrack track in.mp4 --show --max-points 20 --point-size 3 --tracks - --events e.csv >t.csv & program=$!
+    ASAN_OPTIONS=detect_leaks=0 flowtrack track in.mp4 --show --max-points 20 --point-size 3 --no-legend --tracks - --events e.csv >t.csv & program=$!
     trap 'kill $program 2>/dev/null || true' EXIT
     await 'window=$(xdotool search --onlyvisible --name flowtrack) && grep -q ^30, t.csv'
     press() {{ xdotool windowfocus $window key "$@"; }}

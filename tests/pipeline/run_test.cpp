@@ -90,9 +90,9 @@ TEST_P(Runs, ApplyEachEditInItsFrame) {
   const std::vector<Row> rows = here_.tracks("t.csv");
   EXPECT_EQ(std::ranges::count(rows, 0, &Row::id), 6);
   EXPECT_EQ(rows.at(0).frame, 3);
-  const Row late = *std::ranges::find(rows, 1, &Row::id);
-  EXPECT_EQ(late.frame, 6);
-  EXPECT_NEAR(late.x, 72, 0.1);
+  const auto late = std::ranges::find(rows, 1, &Row::id);
+  EXPECT_EQ(late->frame, 5);
+  EXPECT_NEAR(std::ranges::find(late + 1, rows.end(), 1, &Row::id)->x, 72, 0.1);
 }
 
 TEST_P(Runs, RefusePointsThatTheyWouldMergeOrIgnore) {

@@ -1,3 +1,4 @@
+#include "render/renderer.hpp"
 #include "support/backends.hpp"
 #include "support/scenes.hpp"
 
@@ -89,6 +90,28 @@ TEST_P(Overlay, IsTheSameWithFramesInFlightAndDrawnInPlace) {
   const cv::Mat alone = drawings(1);
   EXPECT_GT(cv::countNonZero(alone.rowRange(alone.rows - 60, alone.rows) != 128), 300);
   EXPECT_EQ(cv::norm(alone, drawings(Tracker::kMaxInFlight)), 0);
+}
+
+TEST_P(Overlay, AJitteringPointRecedesAndAFastOnesTrailEndsSooner) {
+  const auto device = open_device(compute());
+  Picture black;
+  Picture drawn;
+  black.reshape({PixelFormat::nv12, 640, 360}, device->host_memory);
+  const Frame& frame = drawn.reshape(black.frame(), device->host_memory);
+  Renderer renderer{*device, 3};
+  for (int index = 0; index < 20; ++index) {
+    const auto t = static_cast<float>(index);
+    const Vec2 jitter{100 + 0.3F * static_cast<float>(index % 3), 50};
+    renderer.draw(frame, black.frame(),
+                  {index, 0, {{0, jitter}, {1, {81 + t, 150}}, {2, {220 + 20 * t, 250}}}},
+                  {.point_size = 4});
+    renderer.finish();
+  }
+  const cv::Mat luma = as_mat(without_chroma(frame));
+  EXPECT_LT(cv::sum(luma(cv::Rect{94, 44, 13, 13}))[0],
+            0.5 * cv::sum(luma(cv::Rect{94, 144, 13, 13}))[0]);
+  EXPECT_GT(luma.at<std::uint8_t>(250, 570), 0);
+  EXPECT_EQ(luma.at<std::uint8_t>(250, 500), 0);
 }
 
 TEST_P(Overlay, RightIsRedAndLeftIsCyan) {
