@@ -45,7 +45,8 @@ QuadFollower::QuadFollower(Device& device, Stream& stream, const Shot& shot, con
 void QuadFollower::take_references(Device& device, const Shot& shot) {
   k::Vec2 size = sides_of(first_);
   const float area = size.x * size.y;
-  size = std::sqrt(std::clamp(area, kLeastArea, kMostArea) / area) * size;
+  // With every pixel, it would hold more of the encoder's noise than of the surface.
+  size = std::sqrt(std::clamp(area / 2, kLeastArea, kMostArea) / area) * size;
   levels_.clear();
   for (; levels_.empty() || size.x * size.y >= kLeastArea; size = 0.5F * size)
     levels_.emplace_back(device, stream_, shot, first_, size,
@@ -66,8 +67,8 @@ Estimate QuadFollower::follow(const Shot& shot) {
   if (winding_of(expected) != winding_of(first_)) expected = corners_;
 
   Estimate found = search(shot, expected, kNearReach);
-  if (!found.visible)
-    found = search(shot, frames_lost_ % 2 == 0 ? expected : guess_from_afar(shot), kFarReach);
+  if (!found.visible) found = search(shot, expected, kFarReach);
+  if (!found.visible && frames_lost_ > 0) found = search(shot, guess_from_afar(shot), kFarReach);
   if (!found.visible) {
     // Its last turn and zoom came from the little that still showed, so they fade soonest.
     const k::Vec2 drift = centre_of(expected) - centre_of(corners_);
@@ -85,9 +86,9 @@ Estimate QuadFollower::follow(const Shot& shot) {
 
 /// Its last pose or its first, at one of three sizes, somewhere in the picture.
 k::Quad QuadFollower::guess_from_afar(const Shot& shot) const {
-  constexpr std::array kZooms{1.0F, 0.75F, 1.33F};
-  const int attempt = frames_lost_ / 2;
-  k::Quad corners = attempt % 2 == 0 ? corners_ : first_;
+  constexpr std::array kZooms{1.0F, 0.75F, 1.0F, 1.33F};
+  const int attempt = frames_lost_ - 1;
+  k::Quad corners = attempt % 3 != 2 ? corners_ : first_;
   const k::Vec2 centre = centre_of(corners);
   for (k::Vec2& corner : corners) corner = kZooms[attempt % kZooms.size()] * (corner - centre);
   return corners + place_to_search(attempt, shot.whole());
@@ -99,12 +100,12 @@ Estimate QuadFollower::search(const Shot& shot, const k::Quad& guess, int reach)
   constexpr float kSettled = 0.15F;
   constexpr float kSettledAtLast = 0.03F;
   const bool is_moving = frames_lost_ == 0;
-  levels_.back().blur(corners_, guess, is_moving ? shutter_ : 0);
+  blur(levels_.back(), guess, shutter_);
   Estimate found{best_shift(shot, guess, reach)};
   const int finest = finest_level(guess);
   for (int level = static_cast<int>(levels_.size()) - 1; level >= finest; --level) {
     Reference& reference = levels_[level];
-    reference.blur(corners_, found.corners, is_moving ? shutter_ : 0);
+    blur(reference, found.corners, shutter_);
     const float pixel = sides_of(guess).x / static_cast<float>(reference.picture().width);
     for (int step = 0; step < kMostSteps; ++step) {
       found.quality = compare(reference, shot, found.corners);
@@ -123,6 +124,13 @@ Estimate QuadFollower::search(const Shot& shot, const k::Quad& guess, int reach)
   const float zoom = area_of(found.corners) / area_of(guess);
   found.visible = zoom < kMostZoom && zoom > 1 / kMostZoom;
   return found;
+}
+
+/// By its pace at `corners`, which is half a frame on from that of its step there.
+void QuadFollower::blur(Reference& reference, const k::Quad& corners, float shutter) const {
+  k::Quad from = corners_;
+  for (int i = 0; i < 4; ++i) from[i] = from[i] - 0.5F * (corners[i] - corners_[i] - velocity_[i]);
+  reference.blur(from, corners, frames_lost_ == 0 ? shutter : 0);
 }
 
 /// Finer ones hold detail that a surface of this size no longer shows.
@@ -163,7 +171,7 @@ void QuadFollower::learn_shutter(const Shot& shot, const k::Quad& corners) {
   Reference& reference = levels_[finest_level(corners)];
   const float before = reference.agreement();
   const float other = std::clamp(shutter_ + (frames_ % 2 == 0 ? 0.1F : -0.1F), 0.0F, 1.0F);
-  reference.blur(corners_, corners, other);
+  blur(reference, corners, other);
   if (compare(reference, shot, corners) > before) shutter_ = other;
 }
 

@@ -16,6 +16,7 @@ class QuadFollower final : public Follower {
   Estimate search(const Shot& shot, const k::Quad& guess, int reach);
   k::Quad best_shift(const Shot& shot, const k::Quad& guess, int reach);
   float compare(Reference& reference, const Shot& shot, const k::Quad& corners);
+  void blur(Reference& reference, const k::Quad& corners, float shutter) const;
   void learn_shutter(const Shot& shot, const k::Quad& corners);
   [[nodiscard]] k::Quad guess_from_afar(const Shot& shot) const;
   [[nodiscard]] int finest_level(const k::Quad& corners) const;

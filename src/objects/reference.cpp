@@ -22,12 +22,14 @@ struct Constraint {
   Constraint(const k::PatchMatch& match, k::Vec2 its_place, float its_weight)
       : place{its_place}, structure{match.structure}, pull{match.pull} {
     constexpr float kDamping = 0.05F;
+    constexpr float kLeastNoise = 2;  // square gray levels
     structure.xx += kDamping * (1 + match.structure.yy / 10);
     structure.yy += kDamping * (1 + match.structure.xx / 10);
     shift = inverse(structure) * pull;
     // What no shift explains is noise, or another thing.
     const float difference = 2 * (1 - match.ncc) * match.variance;
-    noise = std::max(difference - dot(shift, pull), 0.3F * difference) + 0.01F * match.variance;
+    noise = std::max(difference - dot(shift, pull), 0.3F * difference) + kLeastNoise +
+            0.003F * match.variance;
     weight =
         its_weight * k::square(k::square(std::max(1 - noise / match.variance / 2, 0.0F))) / noise;
   }
