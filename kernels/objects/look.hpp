@@ -25,7 +25,15 @@ struct CountColours {
   FT_INLINE void operator()(int item) const {
     const int x = 2 * (item % kAbreast);
     const int y = 2 * (item / kAbreast);
-    ColourBin& bin = bins[now.at(x, y).bin()];
+    // Or the edge between two bins would cut a plain ground in two, and make one half a thing.
+    const auto dither = [&](int period, float bin) {
+      return box::kDither * bin *
+             (static_cast<float>(item % period) / static_cast<float>(period - 1) - 0.5F);
+    };
+    const auto [luma, cb, cr] = now.at(x, y);
+    ColourBin& bin = bins[Colour{clamp(luma + dither(11, 32), 0.0F, 255.0F), cb + dither(5, 8),
+                                 cr + dither(3, 8)}
+                              .bin()];
     atomic_add(*now.mask.at(x, y) >= 128 ? bin.thing_count : bin.ground_count, 4);
   }
 };
@@ -119,21 +127,24 @@ struct FindThumbnail {
     constexpr float kNoise = 100;  // square gray levels
     if (picture.distance(middle_of(item)) > 0) return;
     const Colour middle = look->colours[(Thumbnail::kPixels + Thumbnail::kSide) / 2];
-    float weights = 0.001F;
+    float weights = 0;
     float misfit = 0;
     float squares = 0;
     float overlap = 0;
     float marked = 0;
+    float area = 0.001F;
     Colour sum;
     for (int i = 0; i < Thumbnail::kPixels; ++i) {
       const int x = item % kAbreast + i % Thumbnail::kSide;
       const int y = item / kAbreast + i / Thumbnail::kSide;
-      const float weight = look->weights[i];
+      const float belonging = look->weights[i];
+      const float weight = belonging + box::kContext;
       const Colour own = look->colours[i];
       weights += weight;
       misfit += weight * squared_distance(own, around.at(x, y));
       marked += *around.mask.at(x, y);
-      overlap += weight * *around.mask.at(x, y);
+      area += belonging;
+      overlap += belonging * *around.mask.at(x, y);
       squares += weight * squared_distance(own, middle);
       sum = {sum.luma + weight * own.luma, sum.cb + weight * own.cb, sum.cr + weight * own.cr};
     }
@@ -141,7 +152,7 @@ struct FindThumbnail {
     const float contrast = squares / weights - squared_distance(mean, middle) + kNoise;
     const float step = length(middle_of(item) - Vec2{kCutOutMiddle, kCutOutMiddle}) / kCutOutMiddle;
     const float likeness = mix(contrast / (contrast + misfit / weights),
-                               overlap / (255 * weights + marked - overlap), box::kShapeShare);
+                               overlap / (255 * area + marked - overlap), box::kShapeShare);
     atomic_max(*best, make_key(larger(likeness - nearness * step, 0.0F), item));
   }
 };

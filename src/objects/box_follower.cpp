@@ -40,17 +40,12 @@ BoxFollower::BoxFollower(Device& device, Stream& stream, const Shot& shot, const
 }
 
 Estimate BoxFollower::follow(const Shot& shot) {
-  if (!step_) {
-    constexpr float kNearness = 0.3F;
-    const auto [centre, likeness] = silhouette_.find(shot, box_, true, kNearness);
-    step_ = likeness > 0.5F ? centre - box_.centre : k::Vec2{};
-  }
   const Estimate found = frames_lost_ == 0 ? go_on(shot) : Estimate{};
   return found.visible ? found : search(shot);
 }
 
 Estimate BoxFollower::go_on(const Shot& shot) {
-  const auto [moved, ground, changed] = silhouette_.advance(shot, box_, *step_, ground_step_);
+  const auto [moved, ground, changed] = silhouette_.advance(shot, box_, step_, ground_step_);
   first_.blur(corners_of(box_), corners_of(moved), 0.4F);
   first_.compare(shot, corners_of(moved));
   const auto [bounds, area] = silhouette_.outline();
@@ -62,17 +57,29 @@ Estimate BoxFollower::go_on(const Shot& shot) {
       !shot.whole().contains(moved.centre, std::min(moved.size.x, moved.size.y) / 4))
     return {};
 
+  // The flow cannot reach a small thing that jumps by more than its size.
+  const bool is_doubtful = std::exchange(was_rigid_, rigidity > 0) ? rigidity == 0 : share < kWhole;
+  if (is_doubtful && is_elsewhere(shot, moved)) return {};
+
   const k::Box pulled = area > 0 ? pulled_to(bounds, moved, shot.whole()) : moved;
   const k::Box box{mix(pulled.centre, anchored.centre, rigidity),
                    mix(pulled.size, anchored.size, rigidity)};
-  step_ = mix(*step_, moved.centre - box_.centre, kAgility * std::min(share, 1.0F));
+  step_ = mix(step_, moved.centre - box_.centre, kAgility * std::min(share, 1.0F));
   ground_step_ = ground;
   usual_size_ = mix(usual_size_ * moved.size / box_.size, box.size, kLeashGive);
+
   usual_fill_ = k::mix(usual_fill_, fill, kLeashGive);
   box_ = box;
-  // What is left of a thing that is being covered would teach it the wrong look.
-  if (share > 0.6F) silhouette_.learn(box, area);
+  // What is left of a thing that is being covered, or is leaving, would teach it the wrong look.
+  if (share > kWhole && area_inside(box, shot.whole()) > kWhole * box.size.x * box.size.y)
+    silhouette_.learn(box, area);
   return {corners_of(box), std::min(share, 1.0F) * k::mix(0.8F, 1, rigidity), true};
+}
+
+bool BoxFollower::is_elsewhere(const Shot& shot, const k::Box& box) {
+  const auto [centre, likeness] =
+      silhouette_.find(shot, {box_.centre + step_, usual_size_}, false, kFarDoubt);
+  return likeness > kSurelySame && box.squared_radius(centre) > 0.5F;
 }
 
 k::Box BoxFollower::pulled_to(const k::Box& bounds, const k::Box& box,
@@ -115,10 +122,12 @@ float BoxFollower::anchor(const Shot& shot, k::Box& box) {
 /// Where it would be by now, and somewhere else in the picture.
 Estimate BoxFollower::search(const Shot& shot) {
   const bool by_first_look = frames_lost_ % 4 == 3;
-  box_ = {box_.centre + *step_, usual_size_};
-  step_ = 0.95F * *step_;
+  const k::Vec2 last = box_.centre;
+  box_ = {last + step_, usual_size_};
+  step_ = 0.95F * step_;
   k::Box box{box_.centre, frames_lost_ % 8 == 7 ? first_size_ : usual_size_};
   Silhouette::Match match = silhouette_.find(shot, box, by_first_look, kFarDoubt);
+
   if (match.likeness < kSameLook) {
     match = silhouette_.find(shot, {place_to_search(frames_lost_, shot.whole()), box.size},
                              by_first_look, 0);
@@ -128,8 +137,14 @@ Estimate BoxFollower::search(const Shot& shot) {
     ++frames_lost_;
     return {corners_of(box_)};
   }
-  box_ = {match.centre, usual_size_ = box.size};
-  frames_lost_ = 0;
+  box.centre = match.centre;
+  k::Box anchored = box;
+  first_.compare(shot, corners_of(box));
+  stream_.finish();
+  was_rigid_ = anchor(shot, anchored) > 0;
+  box_ = was_rigid_ ? anchored : box;
+  usual_size_ = box_.size;
+  if (std::exchange(frames_lost_, 0) == 0) step_ = box_.centre - last;
   silhouette_.restart(shot, box_);
   stream_.finish();
   return {corners_of(box_), match.likeness * 0.8F, true};

@@ -16,6 +16,8 @@ class BoxFollower final : public Follower {
  private:
   Estimate go_on(const Shot& shot);
   Estimate search(const Shot& shot);
+  /// Whether its look is clearly near its course, but not in `box`.
+  bool is_elsewhere(const Shot& shot, const k::Box& box);
   [[nodiscard]] k::Box pulled_to(const k::Box& bounds, const k::Box& box,
                                  const k::Plane& picture) const;
   float anchor(const Shot& shot, k::Box& box);
@@ -27,8 +29,10 @@ class BoxFollower final : public Follower {
   k::Vec2 first_size_ = box_.size;
   k::Vec2 usual_size_ = box_.size;  ///< what the flow has added up, and the mask slowly corrected
   float usual_fill_ = 0;            ///< the share of that which the mask takes
-  std::optional<k::Vec2> step_;     ///< a frame; not known before the first
+  k::Vec2 step_;                    ///< a frame
   k::Vec2 ground_step_;
+
+  bool was_rigid_ = true;
   int frames_lost_ = 0;
 };
 

@@ -35,9 +35,8 @@ float changed_share(std::span<const k::FlowSample> samples) {
   float changed = 0;
   float all = 1;
   for (const k::FlowSample& sample : samples) {
-    const float weight = sample.weight * sample.belonging;
-    changed += sample.is_changed ? weight : 0;
-    all += weight;
+    changed += sample.is_changed ? sample.weight : 0;
+    all += sample.weight;
   }
   return changed / all;
 }

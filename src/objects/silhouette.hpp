@@ -27,7 +27,7 @@ class Silhouette {
   struct Move {
     k::Box box;         ///< where the thing's flow takes it
     k::Vec2 ground;     ///< how far the background went
-    float changed = 0;  ///< the share of the thing that is not what the flow says it was
+    float changed = 0;  ///< the share of the cut-out that is not what the flow says it was
   };
   struct Outline {
     k::Box bounds;

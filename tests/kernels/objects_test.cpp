@@ -11,7 +11,7 @@ namespace {
 /// For each frame: where a box and a quad are, and the picture with them blurred and pinned.
 std::vector<std::string> transcript(const std::string& device_name) {
   const ObjectScene scene{
-      [](int frame) { return box(170 + 5.3F * static_cast<float>(frame), 50, 64, 70); }, true, 1,
+      [](int frame) { return box(165 + 4.3F * static_cast<float>(frame), 50, 64, 70); }, true, 1,
       [](int frame) {
         return frame == 4 || frame == 5 ? cv::Rect{0, 0, 256, 192} : cv::Rect{};
       }};
