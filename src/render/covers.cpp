@@ -11,6 +11,16 @@ namespace {
 
 namespace k = kernels;
 
+/// By `margin` of its sides, or as much less as keeps it well short of its horizon.
+k::Quad grown(const k::Quad& quad, float margin) {
+  constexpr int kTries = 8;
+  for (int i = 0; i < kTries; ++i, margin /= 2) {
+    if (winding_of(corners_of(onto(quad), 2 * margin)) == winding_of(quad))
+      return corners_of(onto(quad), margin);
+  }
+  return quad;
+}
+
 /// A plane of a canvas, and where a quad lies in it.
 struct Target {
   k::Plane plane;
@@ -20,7 +30,7 @@ struct Target {
   /// `level` and `opacity` each make a Sampler of the map from the plane to the unit square.
   void paste(k::Vec2 steepness, const auto& level, const auto& opacity, Stream& stream) const {
     const k::Homography to_unit = inverted(onto(quad));
-    const k::Quad outer = corners_of(onto(quad), 1 / std::min(steepness.x, steepness.y));
+    const k::Quad outer = grown(quad, 0.5F / std::min(steepness.x, steepness.y));
     const auto [left, right] = std::minmax({outer[0].x, outer[1].x, outer[2].x, outer[3].x});
     const auto [top, bottom] = std::minmax({outer[0].y, outer[1].y, outer[2].y, outer[3].y});
     const auto within = [](float place, int side) {
@@ -75,25 +85,22 @@ void Blur::hide(const Frame& canvas, std::span<const TrackedObject> visible,
   constexpr float kGrowth = 0.015F;
   constexpr float kMostMargin = 0.4F;
   constexpr int kPatience = 60;
-  const auto grown = [](const TrackedObject& object, float margin) {
-    const k::Quad quad = as_quad(object.corners);
-    const k::Quad wider = corners_of(onto(quad), margin);
-    return winding_of(wider) == winding_of(quad) ? wider : quad;  // it may have crossed the horizon
-  };
-  for (const TrackedObject& object : visible) {
-    blur(canvas, grown(object, kMargin), stream);
-  }
+  for (const TrackedObject& object : visible)
+    blur(canvas, as_quad(object.corners), kMargin, stream);
   for (const LostObject& object : lost) {
     if (object.frames_lost <= kPatience)
-      blur(canvas,
-           grown(object,
-                 std::min(kMargin + kGrowth * static_cast<float>(object.frames_lost), kMostMargin)),
+      blur(canvas, as_quad(object.corners),
+           std::min(kMargin + kGrowth * static_cast<float>(object.frames_lost), kMostMargin),
            stream);
   }
 }
 
-void Blur::blur(const Frame& canvas, const k::Quad& quad, Stream& stream) const {
-  constexpr float kSteepness = 14;  // so that its soft edge lies within the margin
+void Blur::blur(const Frame& canvas, const k::Quad& object, float margin, Stream& stream) const {
+  const k::Quad quad = grown(object, margin);
+  // Its soft edge lies within the margin, however narrow that has come out.
+  const k::Vec2 near = inverted(onto(quad))(object[0]);
+  const k::Vec2 far = inverted(onto(quad))(object[2]);
+  const float steepness = 1.5F / std::max(std::min({near.x, near.y, 1 - far.x, 1 - far.y}), 1e-4F);
   const auto resample = [&](const k::Plane& from, int step, const k::Homography& from_unit,
                             const k::Plane& to) {
     stream.run(
@@ -107,7 +114,7 @@ void Blur::blur(const Frame& canvas, const k::Quad& quad, Stream& stream) const 
       return k::Sampler{smooth_, 1, inverted(onto_unit_square(smooth_)) * to_unit};
     };
     target.paste(
-        {kSteepness, kSteepness}, level,
+        {steepness, steepness}, level,
         [](const k::Homography& /*to_unit*/) { return k::Sampler{}; }, stream);
   }
 }

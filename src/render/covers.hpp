@@ -20,7 +20,7 @@ class Blur {
             std::span<const LostObject> lost, Stream& stream) const;
 
  private:
-  void blur(const Frame& canvas, const kernels::Quad& quad, Stream& stream) const;
+  void blur(const Frame& canvas, const kernels::Quad& object, float margin, Stream& stream) const;
 
   kernels::Plane fine_;
   kernels::Plane coarse_;
