@@ -182,8 +182,8 @@ void add_marks(RunOptions& options, const std::vector<MarkRow>& rows) {
   }
 }
 
-/// Returns the columns of the tracks and of the objects, what measures them, and the first sign of
-/// damage.
+/// Returns the columns of the tracks and of the objects, what measures them, the first sign of
+/// damage, and the warnings of a run that blurs.
 nb::tuple track_input(const Path& input, RunOptions options) {
   TrackColumns tracks;
   ObjectColumns objects;
@@ -209,13 +209,18 @@ nb::tuple track_input(const Path& input, RunOptions options) {
   }
   if (stop.requested()) throw nb::python_error{};
   const Report report = work.get();
+  const auto as_bytes = [](const std::string& text) { return nb::bytes{text.data(), text.size()}; };
+  nb::list missed;
+  for (const std::string& line : report.warnings) {
+    if (options.blur_objects) missed.append(as_bytes(line));
+  }
   const auto measures = [marked, report, how = options.measure] {
     Tracks all;
     for (const TrackedFrame& frame : *marked) all.add(frame);
     return columns_of(measure(all, report.height, how, report.sample_aspect));
   };
   return nb::make_tuple(tracks.release(), objects.release(), nb::cpp_function(measures),
-                        nb::bytes{report.damage.data(), report.damage.size()});
+                        as_bytes(report.damage), missed);
 }
 
 void bind_options(nb::module_& module) {

@@ -27,6 +27,8 @@ struct MeasureOptions {
   /// Derivatives are those of a parabola through up to so many frames on either side: as many as
   /// the motion follows one for.
   int smoothing = 8;
+
+  bool operator==(const MeasureOptions&) const = default;
 };
 
 enum class Subject : std::uint8_t { point, object };

@@ -11,11 +11,12 @@ from importlib import metadata
 from ._columns import DenseTracks, Result, Tracks, to_dense
 from ._core import Error
 from ._frames import DenseFlow, Tracker, flow
-from ._video import DamageWarning, track
+from ._video import BlurWarning, DamageWarning, track
 
 __version__ = metadata.version("flowtrack")
 
 __all__ = [
+    "BlurWarning",
     "DamageWarning",
     "DenseFlow",
     "DenseTracks",

@@ -13,6 +13,10 @@ class DamageWarning(UserWarning):
     """The input was damaged or cut off; the tracks hold what could be read."""
 
 
+class BlurWarning(UserWarning):
+    """An object may show in the frames that it names."""
+
+
 def track(
     source: Path,
     *,
@@ -54,8 +58,10 @@ def track(
     run.mask, run.pin = mask or "", pin or ""
     run.outputs.video, run.outputs.events, run.outputs.plot = output or "", events or "", plot or ""
     run.outputs.overwrite = bool(overwrite)
-    tracks, objects, measure, damage = _core.track(source, run)
+    tracks, objects, measure, damage, missed = _core.track(source, run)
     if damage:
         sign = damage.decode(errors="replace")
         warnings.warn(f"the input is damaged or was cut off ({sign})", DamageWarning, 2)
+    for line in missed:
+        warnings.warn(line.decode(errors="replace"), BlurWarning, 2)
     return Result(tracks, objects, measure)

@@ -125,6 +125,13 @@ const OutputKind& output_kind(std::string_view name) {
   return *std::ranges::find(output_kinds(), name, &OutputKind::name);
 }
 
+std::vector<std::string> usual_outputs(const RunOptions& run) {
+  std::vector<std::string> kinds{"video"};
+  if (needs_of(run).points) kinds.emplace_back("tracks");
+  if (needs_of(run).objects) kinds.emplace_back("objects");
+  return kinds;
+}
+
 RunOptions run_for(const Options& options, RunOptions run, const Item& item,
                    const std::vector<std::string>& kinds) {
   Outputs& outputs = run.outputs;

@@ -31,6 +31,9 @@ struct OutputKind {
 std::span<const OutputKind> output_kinds();
 const OutputKind& output_kind(std::string_view name);
 
+/// The video, and a table of each kind of thing that `run` follows.
+std::vector<std::string> usual_outputs(const RunOptions& run);
+
 struct Item {
   std::filesystem::path input;
   std::filesystem::path name;  ///< relative to the output folder, before the suffixes

@@ -69,6 +69,10 @@ Json Receipt::entry(const std::string& kind) const {
   return stored_["outputs"].value(kind, Json::object());
 }
 
+Json Receipt::warnings(const std::string& kind) const {
+  return entry(kind).value("warnings", Json::array());
+}
+
 bool Receipt::is_older(const std::string& kind) const {
   return strverscmp(entry(kind).value("version", FLOWTRACK_VERSION).c_str(), FLOWTRACK_VERSION) < 0;
 }
@@ -115,6 +119,9 @@ void Receipt::claim(const std::vector<std::string>& kinds) {
 void Receipt::confirm(const std::vector<std::string>& kinds, const Json& report) {
   for (const std::string& kind : kinds)
     stored_["outputs"][kind]["bytes"] = bytes_in(output_path(options_, item_, kind));
+  // What the blur has missed matters for as long as that video is there.
+  if (options_.run.blur_objects && std::ranges::count(kinds, "video") > 0)
+    stored_["outputs"]["video"]["warnings"] = report.value("warnings", Json::array());
   stored_["report"] = report;
   save();
 }

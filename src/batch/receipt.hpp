@@ -22,6 +22,8 @@ class Receipt {
   [[nodiscard]] std::vector<std::string> missing() const;
   /// Whether an older version of flowtrack made that kind.
   [[nodiscard]] bool is_older(const std::string& kind) const;
+  /// Of the run that made that output, if they are kept with it.
+  [[nodiscard]] Json warnings(const std::string& kind) const;
 
   /// Written just before the outputs get their names, so that after a crash they are known as ours.
   void claim(const std::vector<std::string>& kinds);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/log.hpp"
 #include "core/secrets.hpp"
 #include "flowtrack/run.hpp"
 
@@ -73,6 +74,10 @@ Json Workers::process(const Item& item, const RunOptions& options) {
     const std::string output = output_path(options_, item, kind).string();
     outcome["outputs"].push_back(output);
     if (receipt.is_older(kind)) outcome["from_older_version"].push_back(output);
+    for (const Json& warning : receipt.warnings(kind)) {
+      outcome["warnings"].push_back(warning);
+      if (std::ranges::count(missing, kind) == 0) log().warn("{}", warning.get<std::string>());
+    }
   }
   outcome["report"] = report;
   return outcome;

@@ -69,12 +69,14 @@ Action add_batch_flags(const Flags& flags, std::function<int(const batch::Option
       std::make_shared<OptionFlags>(flags, (kTrackRun | kFlowRun) & ~(kLive | kOneGpu));
   const auto batch = std::make_shared<batch::Options>();
   batch::Options& options = *batch;
+  options.outputs.clear();
   std::vector<std::string_view> kinds;
   for (const batch::OutputKind& kind : batch::output_kinds()) kinds.push_back(kind.name);
   flags.positionals("INPUT", options.inputs, "Videos, and folders to search for them", false);
   flags.path("--list", options.list, "Text file of more inputs, one a line");
   flags.path("--out-dir", options.out_dir, "Where the outputs go, in the inputs' own tree", "DIR");
-  flags.choices("--outputs", kinds, options.outputs, "What to write for each video (video,tracks)");
+  flags.choices("--outputs", kinds, options.outputs,
+                "What to write for each video (video, and tracks or objects)");
   flags.toggle("--overwrite", options.run.outputs.overwrite,
                "Replace outputs that were changed, or came from other inputs or options");
   flags.toggle("--redo-older", options.redoes_older,
@@ -87,6 +89,7 @@ Action add_batch_flags(const Flags& flags, std::function<int(const batch::Option
       fail<UsageError>("name some videos or folders, or a --list of them");
     if (batch->out_dir.empty()) fail<UsageError>("--out-dir is required");
     option_flags->apply_to(batch->run);
+    if (batch->outputs.empty()) batch->outputs = batch::usual_outputs(batch->run);
     return run(*batch);
   };
 }

@@ -33,7 +33,6 @@ class RowStack {
   }
 
   [[nodiscard]] bool empty() const { return top_ == 0; }
-  void clear() { top_ = 0; }
 
  private:
   void take(std::span<std::byte> bytes) { file_.read(top_ -= bytes.size(), bytes); }

@@ -173,7 +173,6 @@ class JoinStage final : public Stage {
     add_object_parts(backward, pipeline);
     pipeline.add<LeadSink>(options, leads_);
     flow_through(std::move(pipeline), hooks, report);
-    if (report.stopped) leads_.clear();
   }
 
   RowStack leads_{"the backward tracks"};
@@ -187,7 +186,10 @@ class JoinStage final : public Stage {
 }  // namespace
 
 void add_backward_parts(const Run& run, Pipeline& pipeline) {
-  if (run.options.direction != Direction::forward) pipeline.add<JoinStage>(run);
+  if (run.options.direction == Direction::forward) return;
+  pipeline.add<JoinStage>(run);
+  // Its first frames come last, so until it ends there is nothing to keep.
+  run.report.stopped = run.hooks.stop != nullptr && run.hooks.stop->requested();
 }
 
 }  // namespace flowtrack

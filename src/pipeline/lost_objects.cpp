@@ -1,6 +1,7 @@
 #include "pipeline/lost_objects.hpp"
 
 #include <fmt/ranges.h>
+#include "device/corners.hpp"
 
 namespace flowtrack {
 namespace {
@@ -9,24 +10,36 @@ std::string span_of(std::int64_t first, std::int64_t last) {
   return first == last ? std::to_string(first) : fmt::format("{} to {}", first, last);
 }
 
+/// From a blur that stayed about where it was lost.
+bool may_have_escaped(const Corners& before, const Corners& after, std::int64_t frames_lost) {
+  constexpr std::int64_t kBrief = 10;
+  constexpr float kMargin = 0.15F;
+  const auto [width, height] = sides_of(as_quad(before));
+  return frames_lost > kBrief || !within(centre_of(as_quad(before)), centre_of(as_quad(after)),
+                                         kMargin * std::min(width, height));
+}
+
 }  // namespace
 
 LostObjects::LostObjects(const RunOptions& options)
-    : names_{options}, direction_{options.direction}, blurs_{options.blur_objects} {}
+    : names_{options}, direction_{options.direction}, blurs_{options.blur_objects} {
+  for (const AddedObject& object : options.objects) objects_.try_emplace(object.id);
+}
 
 void LostObjects::note(const TrackedFrame& frame) {
-  constexpr std::int64_t kBrief = 10;  // frames, over which a guess at its place holds
   constexpr std::size_t kMostNamed = 20;
   for (const TrackedObject& row : frame.objects) {
-    Sightings& seen =
-        objects_.try_emplace(row.id, Sightings{frame.index, frame.index}).first->second;
-    // A live source's dropped frames are in no output.
-    if (seen.last < last_frame_ && frame.index - seen.last > kBrief + 1 &&
-        seen.long_gaps.size() <= kMostNamed)
-      seen.long_gaps.push_back(seen.long_gaps.size() < kMostNamed
-                                   ? span_of(seen.last + 1, frame.index - 1)
-                                   : "and more");
+    Sightings& seen = objects_[row.id];
+    std::vector<std::string>& gaps = seen.risky_gaps;
+    if (seen.first < 0) {
+      seen.first = frame.index;
+      ++seen_;
+    } else if (seen.last < last_frame_ && gaps.size() <= kMostNamed &&
+               may_have_escaped(seen.corners, row.corners, last_frame_ - seen.last)) {
+      gaps.push_back(gaps.size() < kMostNamed ? span_of(seen.last + 1, last_frame_) : "and more");
+    }
     seen.last = frame.index;
+    seen.corners = row.corners;
   }
   last_frame_ = frame.index;
 }
@@ -40,14 +53,20 @@ std::vector<std::string> LostObjects::warnings() const {
     const auto warn = [&](const std::string& what, std::string_view advice) {
       lines.push_back(fmt::format("{} {}; {}", who, what, advice));
     };
+    if (seen.first < 0) {
+      if (blurs_) warn("is blurred nowhere, as its frame never came", "do not pass this video on");
+      continue;
+    }
+    if (!blurs_ && seen.first > 0 && direction_ != Direction::forward)
+      warn(fmt::format("could be followed back only to frame {}", seen.first), kAdvice);
     if (blurs_ && seen.first > 0) {
       warn(fmt::format("may not be blurred in frames {}, before it is first seen",
                        span_of(0, seen.first - 1)),
            direction_ == Direction::forward ? "pass --direction both" : kAdvice);
     }
-    if (blurs_ && !seen.long_gaps.empty())
+    if (blurs_ && !seen.risky_gaps.empty())
       warn(fmt::format("was lost in frames {}, where the blur may miss it",
-                       fmt::join(seen.long_gaps, ", ")),
+                       fmt::join(seen.risky_gaps, ", ")),
            kAdvice);
     if (seen.last == last_frame_) continue;
     const std::string rest = span_of(seen.last + 1, last_frame_);

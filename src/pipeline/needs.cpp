@@ -76,13 +76,21 @@ void check_nothing_is_in_vain(const RunOptions& options, const RunHooks& hooks) 
             "there is no object to blur or to write; give a --box or a --quad");
   refuse_if(!needs.overlay && (options.blur_objects || !options.pin.empty()),
             "--blur-objects and --pin need a video to go into; name one with -o");
+  refuse_if(options.blur_objects && needs.flow_view && options.flow_view.view != FlowView::colour,
+            "that view of the flow would show the picture without its blur; pass --view colour");
+  refuse_if(!needs.points && options.tracker.channel != Channel::luma,
+            "--channel is for points; a box sees all colours, and a quad luma");
+  refuse_if(
+      !needs.points && !names_of({.tracks = outputs.tracks, .events = outputs.events}).empty(),
+      "there are no points for the tracks or events; boxes and quads go to --objects");
   if (!options.pin.empty()) check_pin(options.objects);
   refuse_if(
       marked == 0 && !hooks.steer && !(outputs.measures.empty() && outputs.plot.empty()),
       "--measures and --plot are of your own points and objects; give a --point, --box or --quad");
-  refuse_if(options.measure.scale != Scale{} && outputs.measures.empty() && outputs.plot.empty() &&
-                (hooks.steer || !hooks.on_frame),
-            "--scale is for --measures and --plot; tracks and objects stay in pixels");
+  refuse_if(
+      options.measure != MeasureOptions{} && outputs.measures.empty() && outputs.plot.empty() &&
+          (hooks.steer || !hooks.on_frame),
+      "--scale and --smoothing are for --measures and --plot; tracks and objects stay in pixels");
   if (!outputs.plot.empty() && marked > Plot::kMostSeries)
     fail<UsageError>("a plot can tell {} points and objects apart, not {}; use --measures",
                      Plot::kMostSeries, marked);

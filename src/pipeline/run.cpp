@@ -83,6 +83,7 @@ void process(const media::Location& location, const RunOptions& options, const R
   add_table_parts(run, later);
   add_overlay_parts(run, later);
   add_backward_parts(run, pipeline);
+  if (report.stopped) return;
   std::ranges::move(later.stages, std::back_inserter(pipeline.stages));
   std::ranges::move(later.sinks, std::back_inserter(pipeline.sinks));
   add_flow_parts(run, pipeline);
@@ -119,7 +120,7 @@ Report run(const media::Location& location, const RunOptions& options, const Run
     process(location, options, hooks, files, report);
     report.seconds = seconds_since(started);
     const bool is_empty =
-        report.width == 0 || (needs_of(options).flow && report.frames.processed < 2);
+        report.frames.processed == 0 || (needs_of(options).flow && report.frames.processed < 2);
     if (is_empty && !report.stopped)
       fail("{} has only one frame, and flow needs two", report.input);
     if (is_empty || (report.stopped && !options.outputs.keep_if_stopped)) {

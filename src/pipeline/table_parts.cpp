@@ -1,6 +1,6 @@
 // What is counted, written and plotted of points and objects.
 
-#include <fmt/format.h>
+#include "core/fail.hpp"
 #include "formats/file_names.hpp"
 #include "formats/table_writer.hpp"
 #include "media/still.hpp"
@@ -107,6 +107,12 @@ void add_table_parts(const Run& run, Pipeline& pipeline) {
     pipeline.add<TableSink>(make_events_csv(*file, prompt(*file)));
   if (OutputFile* file = run.files.file(outputs.objects))
     pipeline.add<TableSink>(make_objects_csv(*file, prompt(*file)));
+  for (const auto [x, y] : {run.options.measure.scale.from, run.options.measure.scale.to}) {
+    const kernels::Plane picture{.width = run.report.width, .height = run.report.height};
+    if (!picture.contains({x, y}, 1))
+      fail("the scale's end ({}, {}) is outside the {}x{} picture", x, y, picture.width,
+           picture.height);
+  }
   const Measurer measurer{run.report.height, run.options.measure, run.report.sample_aspect};
   if (OutputFile* file = run.files.file(outputs.measures))
     pipeline.add<TableSink>(make_measures_csv(*file, prompt(*file), measurer));

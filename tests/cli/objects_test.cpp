@@ -37,7 +37,9 @@ class ObjectFlags : public testing::Test {
 
 double detail_in(const cv::Mat& picture) {
   cv::Mat edges;
-  cv::Laplacian(picture.clone(), edges, CV_32F);
+  cv::Mat gray;
+  cv::cvtColor(picture, gray, cv::COLOR_RGB2GRAY);
+  cv::Laplacian(gray, edges, CV_32F, 3);
   return cv::norm(edges);
 }
 
@@ -76,7 +78,9 @@ TEST_F(ObjectFlags, EachWrongOneGetsOneLineThatNamesIt) {
       {"--point 5,5 --scale 1,2,1,2=1m --measures m.csv", 2, "1,2,1,2=1m has no length"},
       {"--point 5,5 --scale 1,2,3,4=0m --measures m.csv", 2, "has no length"},
       {"--point 5,5 --scale 1,2,3,4=1,5m --measures m.csv", 2, "--scale must be like"},
-      {"--point 5,5 --scale 1,2,3,4=1m", 2, "--scale is for --measures"},
+      {"--point 5,5 --scale 1,2,3,4=1m", 2, "are for --measures"},
+      {"--point 5,5 --scale 0,0,5000,0=1m --plot p.svg", 1, "(5000, 0) is outside"},
+      {"--box 10,10,20,20 --tracks t.csv", 2, "go to --objects"},
       {"--point 5,5 --plot p.pdf", 2, ".svg or .png"},
       {"--point 5,5 --direction both --realtime --tracks t.csv", 2, "--direction must be forward"},
       {"--direction both", 2, "give a --point"},
@@ -103,6 +107,29 @@ TEST_F(ObjectFlags, ABlurOutlastsALossWhichIsReportedAndNothingElseIsDrawn) {
     EXPECT_LT(detail_in(after(face)), 0.2 * detail_in(before(face))) << number;
     EXPECT_EQ(cv::norm(after.rowRange(140, 192), before.rowRange(140, 192)), 0);
   }
+}
+
+TEST_F(ObjectFlags, ABlurCoversAQuadInAnyPerspective) {
+  const cv::Mat before = frame_of("in.y4m", 0);
+  for (const int far_half : {40, 20, 17, 12, 6}) {
+    track(
+        fmt::format("--quad {},100,{},100,248,180,8,180 --blur-objects --duration 0.03 --quality 0 "
+                    "--overwrite -o out.mp4",
+                    128 - far_half, 128 + far_half));
+    const cv::Mat after = frame_of("out.mp4", 0);
+    for (const cv::Rect part : {cv::Rect{20, 174, 216, 6}, cv::Rect{110, 120, 36, 50}})
+      EXPECT_LT(detail_in(after(part)), 0.25 * detail_in(before(part))) << far_half << part;
+  }
+}
+
+TEST_F(ObjectFlags, ABriefLossIsReportedIfItEndsElsewhereAndByEveryBatchThatKeepsTheVideo) {
+  const std::string batch =
+      "flowtrack batch in.y4m --out-dir out --blur-objects --box a=40,50,64,64 --box "
+      "a=170,100,64,64@14 --outputs video";
+  for (const char* more : {"", ",objects", ""})
+    EXPECT_THAT(here_.sh(batch + more).err,
+                HasSubstr("frames 12 to 13, where the blur may miss it"));
+  EXPECT_THAT(here_.sh(batch + ",flow --view arrows"), FailsWith(2, "without its blur"));
 }
 
 TEST_F(ObjectFlags, APinKeepsItsColoursItsWayUpAndItsTransparency) {

@@ -355,3 +355,10 @@ def test_objects_and_measures_are_the_command_lines(video, tmp_path):
     assert ">lid<" in (tmp_path / "p.svg").read_text()
     with pytest.raises(ValueError, match=r"boxes must have the shape \(n, 4\)"):
         flowtrack.track(video, boxes=[(1, 2, 3)])
+
+
+def test_a_blur_that_misses_frames_warns(video, tmp_path):
+    with pytest.warns(flowtrack.BlurWarning, match="frames 0 to 3"):
+        flowtrack.track(
+            video, boxes=[(4, 30, 30, 50, 40)], blur_objects=True, output=tmp_path / "o.mp4"
+        )
