@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 Marks = ArrayLike | Mapping[str, ArrayLike]
-"""Rows, each of which may begin with its frame; or, by name, a row or one for each of some frames."""
+"""Rows, which may begin with their frame; or, by name, a row or one for each of some frames."""
 
 Row = tuple[int, int, str, list[float]]
 
@@ -33,4 +33,6 @@ def _placed(places: ArrayLike, kind: str, numbers: int) -> list[tuple[int, list[
     frames = table[:, 0] if table.shape[1] > numbers else np.zeros(len(table))
     if not np.isfinite(table).all() or (frames < 0).any() or (frames % 1).any():
         raise ValueError(f"{kind} must be finite, and their frames whole numbers from 0 up")
-    return [(int(frame), at) for frame, at in zip(frames, table[:, -numbers:].tolist(), strict=True)]
+    return [
+        (int(frame), at) for frame, at in zip(frames, table[:, -numbers:].tolist(), strict=True)
+    ]
