@@ -30,6 +30,12 @@ CsvReader find_header(std::string_view text, const std::string& source) {
   fail("{} has no header line with the columns x and y", source);
 }
 
+/// A spreadsheet's errors begin alike, but stand for a value.
+bool is_comment(std::string_view text) {
+  constexpr std::array kErrors{"#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"};
+  return text.starts_with('#') && std::ranges::count(kErrors, text) == 0;
+}
+
 /// As in 1,234 or 12.000.
 bool could_be_thousands(std::string_view text) {
   const auto mark = text.find_first_of(",.");
@@ -85,8 +91,7 @@ void PositionTable::find_columns() {
 bool PositionTable::next() {
   while (reader_.next()) {
     const auto& fields = reader_.fields();
-    if (fields[0].starts_with('#') || fields == header_ || (rows_ == 0 && is_subheading()))
-      continue;
+    if (is_comment(fields[0]) || fields == header_ || (rows_ == 0 && is_subheading())) continue;
     if (fields.size() > header_.size()) {
       refuse(fmt::format("it has {} values but the header has {}{}", fields.size(), header_.size(),
                          reader_.delimiter() == ','

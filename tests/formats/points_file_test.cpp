@@ -96,6 +96,7 @@ TEST(PointsFile, ANamedCauseAndLineComeWithEachFault) {
            {"1,2\n3,4\n", "no header"},
            {"x,y\n", "no points"},
            {"x,y\n1,2\n3,abc\n", "line 3: y is 'abc', which is not a number"},
+           {"x,y\n1,2\n#N/A,4\n", "line 3: x is '#N/A'"},
            {"x,y\nnan,2\n", "line 2: x is 'nan'"},
            {"x,y\n1\n", "line 2: y is missing"},
            {"x,y\n1,5,2,5\n", "line 2: it has 4 values"},
