@@ -82,7 +82,7 @@ Scale to_scale(std::string_view name, const OptionValue& value) {
   if (sides.size() != 2 || places.size() != 4 || unit.size() == real.size() ||
       unit.find_first_of("0123456789,./") != std::string_view::npos)
     refuse(name, kExample, value, std::holds_alternative<std::string>(value));
-  const Scale scale{{places[0], places[1]}, {places[2], places[3]}, length, std::string{unit}};
+  Scale scale{{places[0], places[1]}, {places[2], places[3]}, length, std::string{unit}};
   if (scale.from == scale.to || !(length > 0) || std::isinf(length))
     fail<UsageError>("{} {} has no length; give two different places, and a distance above 0", name,
                      trim(to_string(value)));

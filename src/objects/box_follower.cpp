@@ -67,7 +67,6 @@ Estimate BoxFollower::go_on(const Shot& shot) {
   step_ = mix(step_, moved.centre - box_.centre, kAgility * std::min(share, 1.0F));
   ground_step_ = ground;
   usual_size_ = mix(usual_size_ * moved.size / box_.size, box.size, kLeashGive);
-
   usual_fill_ = k::mix(usual_fill_, fill, kLeashGive);
   box_ = box;
   // What is left of a thing that is being covered, or is leaving, would teach it the wrong look.

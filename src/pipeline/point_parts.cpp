@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include <ranges>
 #include "core/fail.hpp"
 #include "formats/points_file.hpp"
 #include "media/still.hpp"
@@ -97,7 +96,8 @@ class PointStage final : public Stage {
     TrackedFrame& result = job.tracked;
     job.clicked = {last_index_, last_time_};
     auto track = result.tracks.rbegin();
-    for (const Edit& edit : job.steering.edits | std::views::reverse) {
+    for (std::size_t i = job.steering.edits.size(); i-- > 0;) {
+      const Edit& edit = job.steering.edits[i];
       if (edit.kind != Edit::Kind::add) continue;
       track = std::find_if(track, result.tracks.rend(), [&](const Track& each) {
         return each.added && std::ranges::count(result.events, Event{each.id, EventKind::born}) > 0;
