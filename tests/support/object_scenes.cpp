@@ -26,6 +26,7 @@ cv::Mat rippled(const cv::Mat& picture, double ripple, int frame) {
 }  // namespace
 
 Picture ObjectScene::frame(int number) const {
+  cv::setNumThreads(1);  // TSan cannot see how OpenCV orders its own
   static const cv::Mat kGround = tinted(1, {512, 256}, {30, 70, 0});
   static const cv::Mat kThing = tinted(2, {96, 96}, {0, 0, 75});
   static const cv::Mat kCover = tinted(3, kSize, {75, 20, 20});
